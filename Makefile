@@ -1,0 +1,49 @@
+PYTHON ?= python3
+CORES ?= 12
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint bench build docs lock
+
+run: build
+	$(BIN)/snakemake --cores $(CORES) all $(ARGS)
+
+test: build .venv/dev.stamp .venv/opencv4.stamp
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: build .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: build .venv/bench.stamp .venv/opencv4.stamp
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Recompiles the kernels whose sources changed.
+build: .venv/run.stamp
+	@$(BIN)/python setup.py --quiet build_ext --inplace
+
+docs: build
+	$(BIN)/python docs/write_config_page.py
+
+.venv/run.stamp: envs/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(PIP) --requirement envs/requirements.txt
+	$(PIP) --no-deps --no-build-isolation --editable .
+	@touch $@
+
+# OpenCV 4 is a peer of the detector. It lives apart, since wordwood itself uses OpenCV 5.
+.venv/opencv4.stamp: envs/requirements-opencv4.txt .venv/run.stamp
+	$(PIP) --no-deps --upgrade --target .venv/opencv4 --requirement $<
+	@touch $@
+
+.venv/%.stamp: envs/requirements-%.txt .venv/run.stamp
+	$(PIP) --requirement $<
+	@touch $@
+
+# Needs uv.
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+lock:
+	$(LOCK) pyproject.toml --extra demo --extra cluster --group build -o envs/requirements.txt
+	$(LOCK) --group dev --constraint envs/requirements.txt -o envs/requirements-dev.txt
+	$(LOCK) --group bench --constraint envs/requirements.txt -o envs/requirements-bench.txt

@@ -1,0 +1,1 @@
+"""Benchmarks of wordwood beside its peers: `make bench`."""

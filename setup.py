@@ -1,0 +1,86 @@
+"""Compiles every .pyx under src/ and bundles the workflow into the package."""
+
+import runpy
+import shutil
+import tempfile
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
+from setuptools.errors import CompileError, LinkError
+
+SOURCE = Path("src")
+kernel_digest = runpy.run_path("src/wordwood/native/sources.py")["kernel_digest"]
+
+# Without contraction, every instruction set rounds alike.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-Wno-psabi"]
+
+
+def extension(pyx: Path) -> Extension:
+    return Extension(
+        ".".join(pyx.relative_to(SOURCE).with_suffix("").parts),
+        [str(pyx)],
+        include_dirs=[str(SOURCE / "wordwood")],
+        depends=[str(header) for header in SOURCE.rglob("*.h")],
+        define_macros=[("WW_SOURCE_DIGEST", f'"{kernel_digest(pyx)}"')],
+        extra_compile_args=list(FLAGS),
+    )
+
+
+class BuildKernels(build_ext):
+    def build_extensions(self) -> None:
+        self.openmp = self.openmp_flags()
+        super().build_extensions()
+
+    def build_extension(self, ext: Extension) -> None:
+        built = Path(self.get_ext_fullpath(ext.name))
+        digest = dict(ext.define_macros)["WW_SOURCE_DIGEST"].strip('"')
+        if built.exists() and digest.encode() in built.read_bytes():
+            return
+        built.unlink(missing_ok=True)
+        ext.extra_compile_args += self.openmp
+        ext.extra_link_args += self.openmp
+        super().build_extension(ext)
+
+    def openmp_flags(self) -> list[str]:
+        """Apple's compiler has no OpenMP; its kernels then use one thread a job."""
+        with tempfile.TemporaryDirectory() as folder:
+            probe = Path(folder, "probe.c")
+            probe.write_text("#include <omp.h>\nint main(void) { return omp_get_thread_num(); }\n")
+            try:
+                objects = self.compiler.compile([str(probe)], folder, extra_postargs=["-fopenmp"])
+                self.compiler.link_executable(objects, "probe", folder, extra_postargs=["-fopenmp"])
+            except (CompileError, LinkError):
+                self.warn("this compiler has no OpenMP: kernels will use one thread")
+                return []
+        return ["-fopenmp"]
+
+
+class BundleWorkflow(build_py):
+    def run(self) -> None:
+        super().run()
+        if not self.editable_mode:
+            bundle = Path(self.build_lib, "wordwood", "bundled")
+            shutil.rmtree(bundle, ignore_errors=True)
+            for folder in ("workflow", "envs"):
+                shutil.copytree(folder, bundle / folder)
+            shutil.copy("Snakefile", bundle)
+
+
+setup(
+    ext_modules=cythonize(
+        [extension(pyx) for pyx in sorted(SOURCE.rglob("*.pyx"))],
+        build_dir="build/cython",
+        include_path=[str(SOURCE)],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+    cmdclass={"build_ext": BuildKernels, "build_py": BundleWorkflow},
+    options={"build_ext": {"parallel": 4}},
+)

@@ -1,0 +1,1 @@
+"""The `wordwood` command, one module a subcommand."""

@@ -1,0 +1,1 @@
+"""Reading labelled images and vectors, and splitting them."""

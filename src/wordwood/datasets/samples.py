@@ -1,0 +1,87 @@
+"""A list of labelled images or vectors: where each is, and what it is."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from wordwood.store import Format, State, StrPath, get
+
+SAMPLES = Format("samples")
+_COLUMNS = ("file", "row", "digests", "targets", "groups", "mirrored")
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    kind: Literal["images", "vectors"]
+    paths: list[str]  # of the files that hold the samples, as the run opens them
+    file_names: list[str]  # the same files, relative to their dataset
+    classes: list[str]  # empty where the target is a number
+    file: np.ndarray  # int32: each sample's index into `paths`
+    row: np.ndarray  # int64: its row in that file; -1 where the file is one image
+    digests: np.ndarray  # uint64: of its decoded pixels or values
+    targets: np.ndarray  # int32 index into `classes`, or float64
+    groups: np.ndarray  # uint64: samples that share one never straddle a split
+    mirrored: np.ndarray  # bool: flip the image left to right on reading
+    # How to read the files, as JSON values. Vectors have at least `n_features`, and
+    # `categorical`, the indices of columns that hold category numbers.
+    layout: dict[str, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.file)
+
+    def name(self, index: int) -> str:
+        name, row = self.file_names[self.file[index]], self.row[index]
+        return name if row < 0 else f"{name}#{row + 1}"
+
+    def names(self) -> list[str]:
+        return [self.name(index) for index in range(len(self))]
+
+    def take(self, which: np.ndarray | slice) -> "Samples":
+        """Some of the samples. Files that no longer hold any are dropped; classes are kept."""
+        columns = {key: getattr(self, key)[which] for key in _COLUMNS}
+        used, file = np.unique(columns["file"], return_inverse=True)
+        return replace(
+            self,
+            paths=[self.paths[index] for index in used],
+            file_names=[self.file_names[index] for index in used],
+            **columns | {"file": file.astype(np.int32)},
+        )
+
+    def __add__(self, other: "Samples") -> "Samples":
+        """Both lists, which have the same classes, one after the other."""
+        names = dict(zip(self.paths + other.paths, self.file_names + other.file_names, strict=True))
+        number = {path: index for index, path in enumerate(names)}
+        other = replace(other, file=np.array([number[p] for p in other.paths], "i4")[other.file])
+        return replace(
+            self,
+            paths=list(names),
+            file_names=list(names.values()),
+            **{key: np.concatenate([getattr(self, key), getattr(other, key)]) for key in _COLUMNS},
+        )
+
+    def digest(self) -> str:
+        """Changes whenever a sample, its label or its place does."""
+        head = [self.kind, self.paths, self.file_names, self.classes, self.layout]
+        digest = hashlib.sha256(json.dumps(head, sort_keys=True).encode())
+        for key in _COLUMNS:
+            digest.update(np.ascontiguousarray(getattr(self, key)))
+        return digest.hexdigest()
+
+    def state(self) -> State:
+        state = {column.name: getattr(self, column.name) for column in fields(self)}
+        return state | {"layout": json.dumps(self.layout)}
+
+    @classmethod
+    def from_state(cls, state: State) -> "Samples":
+        return cls(**state | {"layout": json.loads(state["layout"])})
+
+    def save(self, path: StrPath) -> None:
+        SAMPLES.write(path, {"samples": self.state()})
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Samples":
+        with SAMPLES.open(path) as file:
+            return cls.from_state(get(file["samples"]))

@@ -1,0 +1,1 @@
+"""The Viola-Jones detector."""

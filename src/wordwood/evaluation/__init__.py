@@ -1,0 +1,1 @@
+"""Metrics and summaries, derived from stored scores."""

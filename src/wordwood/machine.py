@@ -1,0 +1,28 @@
+"""What this process may use of the machine, and what it has used."""
+
+import os
+import resource
+import sys
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads for scikit-learn's `n_jobs` (None is 1, -1 is all), capped to the usable cores."""
+    cores = usable_cores()
+    if n_jobs is None:
+        return 1
+    return max(1, min(cores, n_jobs if n_jobs > 0 else cores + 1 + n_jobs))
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has had resident."""
+    if sys.platform == "linux":
+        # ru_maxrss would include the peak of the process that forked this one.
+        with open("/proc/self/status") as status:
+            return next(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

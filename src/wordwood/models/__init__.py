@@ -1,0 +1,1 @@
+"""Fitted models: they score and store themselves, without importing scikit-learn."""

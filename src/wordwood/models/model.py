@@ -1,0 +1,57 @@
+"""The one shape that every fitted model has."""
+
+from importlib import import_module
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from wordwood.store import State
+
+# A model file's `type` is looked up here, so a file cannot name code to run.
+TYPES = {
+    "adaboost": "adaboost.Boosted",
+    "ecbnd": "ecbnd.Dichotomies",
+    "forest": "forest.Forest",
+    "neighbours": "neighbours.Neighbours",
+    "oblique": "oblique.ObliqueForest",
+    "subwindows": "subwindows.Subwindows",
+    "svm": "svm.OneVsRest",
+    "vote": "vote.Vote",
+}
+
+
+class Model(Protocol):
+    """A model may also have `trace(data, targets) -> State`: curves on the test set, to plot."""
+
+    type: ClassVar[str]
+
+    @property
+    def n_features(self) -> int:
+        """The length of a row; 0 for a model that takes images."""
+
+    @property
+    def n_outputs(self) -> int:
+        """The number of classes; 1 where the target is a number."""
+
+    def scores(self, data: Any, threads: int = 1) -> np.ndarray:
+        """n × n_outputs, higher is likelier, for normalised rows or a sequence of images.
+
+        A row's scores depend neither on the other rows nor on `threads`.
+        """
+
+    def operations(self, data: Any) -> float:
+        """Mean comparisons and multiply-adds spent on one of these samples."""
+
+    def state(self) -> State:
+        """All that `scores` needs, without links to other files."""
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """Raises ValueError for an inconsistent state, before any kernel sees it."""
+
+
+def restore(type_name: str, state: State) -> Model:
+    if type_name not in TYPES:
+        raise ValueError(f"unknown model type {type_name!r}, perhaps of a newer wordwood")
+    module, name = TYPES[type_name].split(".")
+    return getattr(import_module(f"wordwood.models.{module}"), name).from_state(state)

@@ -1,0 +1,42 @@
+/* Instruction sets. A kernel takes one as its `simd` argument and gives the same bits on each.
+ * Kernel headers are plain C, so that tests can build them for the other architecture. */
+#ifndef WW_SIMD_H
+#define WW_SIMD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WW_PORTABLE, WW_NEON, WW_AVX2, WW_AVX512 };
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#define WW_X86 1
+#define WW_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define WW_TARGET_AVX512 \
+    __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define WW_ARM 1
+#endif
+
+#define WW_INLINE static inline __attribute__((always_inline))
+
+static inline int ww_supports(int simd) {
+#if defined(WW_X86)
+    int avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    if (simd == WW_AVX2) return avx2;
+    if (simd == WW_AVX512)
+        return avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
+#elif defined(WW_ARM)
+    if (simd == WW_NEON) return 1;
+#endif
+    return simd == WW_PORTABLE;
+}
+
+/* Lets a run see that a kernel was built from other sources than those on disk. */
+#ifdef WW_SOURCE_DIGEST
+__attribute__((used)) static const char ww_source_digest[] = WW_SOURCE_DIGEST;
+#endif
+
+#endif

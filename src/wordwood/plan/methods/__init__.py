@@ -1,0 +1,1 @@
+"""One planner a method. `wordwood.plan.cells` describes their shape."""

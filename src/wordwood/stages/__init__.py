@@ -1,0 +1,1 @@
+"""One module a workflow rule: read a spec, call the library, write one file."""

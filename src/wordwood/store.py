@@ -1,0 +1,175 @@
+"""Versioned HDF5 files, written whole or not at all. Nothing is ever pickled.
+
+A *state* is a dict that maps onto HDF5 like this:
+
+    number, bool, text   attribute        dict                    group
+    None                 empty attribute  list of text            dataset of UTF-8 strings
+    NumPy array          dataset          other list, iterator    group of "0", "1", …
+    Link                 group whose attribute `link` is another file's relative path
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from wordwood.errors import InputError
+
+State = dict[str, Any]
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Link:
+    """Another result file, which a state refers to instead of copying it."""
+
+    path: Path
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file. Raise `version` when its layout changes, and keep reading the older ones."""
+
+    name: str
+    version: int = 1
+
+    @contextmanager
+    def create(self, path: StrPath) -> Iterator[h5py.File]:
+        # Files never change once written, so locks (which fail on some NFS mounts) add nothing.
+        with atomic(path) as partial, h5py.File(partial, "w", locking=False) as file:
+            file.attrs.update(format=f"wordwood {self.name}", format_version=self.version)
+            yield file
+
+    @contextmanager
+    def open(self, path: StrPath) -> Iterator[h5py.File]:
+        """Open for reading. Faults met inside the block are reported as damage to this file."""
+        if not os.path.isfile(path):
+            raise InputError(f"{path}: no such file")
+        try:
+            with h5py.File(path, "r", locking=False) as file:
+                self._check(file, path)
+                yield file
+        except InputError:
+            raise
+        except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as fault:
+            cause = f"{fault} is missing" if isinstance(fault, KeyError) else fault
+            raise InputError(
+                f"{path}: damaged, cut off or not a wordwood {self.name} file ({cause}); "
+                "copy or make it again"
+            ) from fault
+
+    def write(self, path: StrPath, state: Mapping[str, Any]) -> None:
+        with self.create(path) as file:
+            put(file, state)
+
+    def read(self, path: StrPath) -> State:
+        with self.open(path) as file:
+            return get(file)
+
+    def _check(self, file: h5py.File, path: StrPath) -> None:
+        found = file.attrs.get("format", "foreign HDF5")
+        if found != f"wordwood {self.name}":
+            raise InputError(f"{path}: this is a {found} file, not a wordwood {self.name} file")
+        if (version := int(file.attrs["format_version"])) > self.version:
+            raise InputError(
+                f"{path}: {self.name} format version {version} is newer than this wordwood reads "
+                f"({self.version}); upgrade wordwood"
+            )
+
+
+@contextmanager
+def atomic(path: StrPath) -> Iterator[Path]:
+    """Give a temporary name beside `path`, and move it into place if the block succeeds."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def put(group: h5py.Group, state: Mapping[str, Any]) -> None:
+    for key, value in state.items():
+        if value is None:
+            group.attrs[key] = h5py.Empty("f")
+        elif isinstance(value, str):
+            group.attrs.create(key, _utf8(value), dtype=h5py.string_dtype())
+        elif isinstance(value, bool | int | float | np.generic):
+            group.attrs[key] = value
+        elif isinstance(value, Link):
+            home = Path(group.file.filename).parent
+            group.create_group(key).attrs["link"] = os.path.relpath(value.path, home)
+        elif isinstance(value, Mapping):
+            put(group.create_group(key, track_order=True), value)
+        elif _is_text(value):
+            texts = np.array([_utf8(text) for text in value], dtype=h5py.string_dtype())
+            group.create_dataset(key, data=texts)
+        elif isinstance(value, np.ndarray):
+            group.create_dataset(key, data=value)
+        else:
+            items, length = group.create_group(key), 0
+            for length, item in enumerate(value, 1):
+                put(items, {str(length - 1): item})
+            items.attrs["list_length"] = length
+
+
+def get(node: h5py.Group | h5py.Dataset) -> Any:
+    """The inverse of `put`, for a group or any member of it."""
+    if isinstance(node, h5py.Dataset):
+        if node.external or node.is_virtual:
+            raise ValueError(f"{node.name} lies outside the file")
+        if h5py.check_string_dtype(node.dtype):
+            return node.asstr("utf-8", "surrogateescape")[()].tolist()
+        return node[()]
+    if "link" in node.attrs:
+        return Link(Path(os.path.normpath(Path(node.file.filename).parent / node.attrs["link"])))
+    state = {key: _plain(value) for key, value in node.attrs.items()}
+    for key in node:
+        if not isinstance(node.get(key, getlink=True), h5py.HardLink):
+            raise ValueError(f"{key} lies outside the file")
+        state[key] = get(node[key])
+    if "list_length" in state:
+        return [state[str(index)] for index in range(state["list_length"])]
+    return state
+
+
+def narrowed(values: np.ndarray) -> np.ndarray:
+    """`values` in the smallest type that holds them exactly."""
+    if values.size == 0:
+        return values
+    low, high = values.min(), values.max()
+    if low >= 0 and high < 2**32:
+        whole = values.astype(np.min_scalar_type(int(high)))
+        if values.dtype.kind != "f" or np.array_equal(whole, values):
+            return whole
+    if values.dtype == np.float64 and max(-low, high) <= np.finfo(np.float32).max:
+        single = values.astype(np.float32)
+        if np.array_equal(single, values):
+            return single
+    return values
+
+
+def _utf8(text: str) -> bytes:
+    """File names that are not valid UTF-8 keep their bytes."""
+    return text.encode("utf-8", "surrogateescape")
+
+
+def _is_text(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "UOT"
+    return (
+        isinstance(value, list | tuple) and bool(value) and all(isinstance(v, str) for v in value)
+    )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, h5py.Empty):
+        return None
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,71 @@
+"""What tests share: the real data, miniature datasets, and a project folder to run in."""
+
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+BIN = Path(sys.executable).parent
+TINY_FEATURES = {"words": 16, "max_side": 48}
+
+
+def shared(relative):
+    """A path under ../shared, or a skip where that is absent."""
+    if not (SHARED / relative).exists():
+        pytest.skip(f"needs ../shared/{relative}")
+    return SHARED / relative
+
+
+def stripes(angle, rng, size=48):
+    """A noisy grating: its angle is what a classifier has to learn."""
+    y, x = np.mgrid[:size, :size]
+    wave = np.sin((x * np.cos(angle) + y * np.sin(angle)) * 0.7 + rng.uniform(0, 6))
+    return np.clip(128 + 60 * wave + rng.normal(0, 25, wave.shape), 0, 255).astype(np.uint8)
+
+
+def write_stripes(folder, classes=("a", "b", "c"), each=10, seed=0):
+    rng = np.random.default_rng(seed)
+    for number, name in enumerate(classes):
+        (folder / name).mkdir(parents=True)
+        for index in range(each):
+            picture = stripes(np.pi * number / len(classes), rng)
+            Image.fromarray(picture).save(folder / name / f"{index}.png")
+    return folder
+
+
+class Project:
+    """A working directory for the real workflow."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def command(self, config, *options, cores=2, target="all"):
+        path = self.folder / "study.yaml"
+        path.write_text(yaml.safe_dump(config, allow_unicode=True), encoding="utf-8")
+        where = ["-s", ROOT / "Snakefile", "--directory", self.folder, "--configfile", path]
+        return [BIN / "snakemake", *where, "--cores", str(cores), target, *options]
+
+    def run(self, config, *options, cores=2, target="all", fails=False, env=None):
+        """Run Snakemake and return all that it printed."""
+        done = subprocess.run(
+            self.command(config, *options, cores=cores, target=target),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            env=os.environ | (env or {}),
+        )
+        assert (done.returncode != 0) == fails, done.stdout
+        return done.stdout
+
+    def summary(self):
+        with (self.folder / "reports" / "summary.csv").open(encoding="utf-8") as stream:
+            return list(csv.DictReader(stream))
