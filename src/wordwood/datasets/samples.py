@@ -41,13 +41,14 @@ class Samples:
 
     def take(self, which: np.ndarray | slice) -> "Samples":
         """Some of the samples. Files that no longer hold any are dropped; classes are kept."""
-        columns = {key: getattr(self, key)[which] for key in _COLUMNS}
+        columns: dict[str, Any] = {key: getattr(self, key)[which] for key in _COLUMNS}
         used, file = np.unique(columns["file"], return_inverse=True)
+        columns["file"] = file.astype(np.int32)
         return replace(
             self,
             paths=[self.paths[index] for index in used],
             file_names=[self.file_names[index] for index in used],
-            **columns | {"file": file.astype(np.int32)},
+            **columns,
         )
 
     def __add__(self, other: "Samples") -> "Samples":
@@ -55,19 +56,17 @@ class Samples:
         names = dict(zip(self.paths + other.paths, self.file_names + other.file_names, strict=True))
         number = {path: index for index, path in enumerate(names)}
         other = replace(other, file=np.array([number[p] for p in other.paths], "i4")[other.file])
-        return replace(
-            self,
-            paths=list(names),
-            file_names=list(names.values()),
-            **{key: np.concatenate([getattr(self, key), getattr(other, key)]) for key in _COLUMNS},
-        )
+        columns: dict[str, Any] = {
+            key: np.concatenate([getattr(self, key), getattr(other, key)]) for key in _COLUMNS
+        }
+        return replace(self, paths=list(names), file_names=list(names.values()), **columns)
 
     def digest(self) -> str:
         """Changes whenever a sample, its label or its place does."""
         head = [self.kind, self.paths, self.file_names, self.classes, self.layout]
         digest = hashlib.sha256(json.dumps(head, sort_keys=True).encode())
         for key in _COLUMNS:
-            digest.update(np.ascontiguousarray(getattr(self, key)))
+            digest.update(getattr(self, key).tobytes())
         return digest.hexdigest()
 
     def state(self) -> State:
