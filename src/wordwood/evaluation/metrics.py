@@ -1,0 +1,65 @@
+"""Scores of a test set. Each has a 95% interval (`_low`, `_high`) and a `_chance` level."""
+
+import math
+
+import numpy as np
+
+from wordwood.store import State
+
+Z = 1.959963984540054
+CLASS_SCORES = ("top1", "top2", "top3", "top4", "top5", "balanced_accuracy", "map")
+NUMBER_SCORES = ("mse", "r2")
+
+
+def wilson(share: float, n: float) -> tuple[float, float]:
+    centre = share + Z**2 / (2 * n)
+    half = Z * math.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2))
+    low, high = (centre - half) / (1 + Z**2 / n), (centre + half) / (1 + Z**2 / n)
+    return min(max(low, 0.0), share), max(min(high, 1.0), share)
+
+
+def class_accuracy(rank: np.ndarray, targets: np.ndarray, n_classes: int) -> State:
+    """Each class's `count` of samples and the share of them that it gets right (NaN of none)."""
+    count = np.bincount(targets, minlength=n_classes)
+    right = np.bincount(targets[rank == 1], minlength=n_classes)
+    return {"count": count, "accuracy": right / np.where(count > 0, count, np.nan)}
+
+
+def confusion(targets: np.ndarray, predicted: np.ndarray, n_classes: int) -> State:
+    """The cells of the confusion matrix that are not zero."""
+    pairs, count = np.unique(targets.astype(np.int64) * n_classes + predicted, return_counts=True)
+    true, answer = np.divmod(pairs, n_classes)
+    return {"true": true.astype(np.int32), "predicted": answer.astype(np.int32), "count": count}
+
+
+def class_metrics(rank: np.ndarray, by_class: State) -> dict[str, float]:
+    """Chance is the best answer that ignores the sample: always the largest classes."""
+    present = by_class["count"] > 0
+    sizes = np.sort(by_class["count"][present])[::-1]
+    metrics: dict[str, float] = {}
+    for k in range(1, 6):
+        share = float(np.mean(rank <= k))
+        chance = sizes[:k].sum() / len(rank)
+        metrics |= _entry(f"top{k}", share, wilson(share, len(rank)), chance)
+    # A mean over classes varies no more than one share of this many samples does.
+    effective = len(sizes) ** 2 / float(np.sum(1 / sizes))
+    for name, column in (("balanced_accuracy", "accuracy"), ("map", "ap")):
+        mean = float(by_class[column][present].mean())
+        metrics |= _entry(name, mean, wilson(mean, effective), 1 / len(sizes))
+    return metrics
+
+
+def number_metrics(predicted: np.ndarray, targets: np.ndarray) -> dict[str, float]:
+    """Chance is always answering the mean. R² is NaN where all targets are equal."""
+    squares = np.square(predicted.astype(np.float64) - targets)
+    mse, variance = float(squares.mean()), float(targets.var())
+    half = Z * squares.std(ddof=1) / math.sqrt(len(squares)) if len(squares) > 1 else math.nan
+    low, high = max(mse - half, 0.0), mse + half
+    scale = variance if np.ptp(targets) else math.nan
+    r2 = _entry("r2", 1 - mse / scale, (1 - high / scale, 1 - low / scale), 0.0)
+    return _entry("mse", mse, (low, high), variance) | r2
+
+
+def _entry(name: str, value: float, ends: tuple[float, float], chance: float) -> dict[str, float]:
+    parts = {"": value, "_low": ends[0], "_high": ends[1], "_chance": chance}
+    return {name + suffix: float(part) for suffix, part in parts.items()}

@@ -1,0 +1,87 @@
+"""What is kept of a score matrix: each sample's best classes, and each class's best samples."""
+
+import numpy as np
+
+from wordwood.store import State
+
+TOP_CLASSES = 10
+TOP_SAMPLES = 200
+CURVE_POINTS = 100
+_BLOCK_SCORES = 1 << 17  # stays in cache over the passes below
+
+
+def rank_classes(scores: np.ndarray, targets: np.ndarray) -> State:
+    """Each sample's true-class `rank` (from 1), `true_score`, `top_classes` and `top_scores`.
+
+    The true class comes last among classes that tie with it; others tie in class order.
+    """
+    n, n_classes = scores.shape
+    kept = min(TOP_CLASSES, n_classes)
+    rank = np.empty(n, np.int32)
+    top = np.empty((n, kept), np.int32)
+    step = max(1, _BLOCK_SCORES // n_classes)
+    for start in range(0, n, step):
+        block = slice(start, start + step)
+        rank[block], top[block] = _rank_block(scores[block], targets[block], kept)
+    return {
+        "rank": rank,
+        "true_score": scores[np.arange(n), targets],
+        "top_classes": top,
+        "top_scores": np.take_along_axis(scores, top, axis=1),
+    }
+
+
+def _rank_block(scores: np.ndarray, targets: np.ndarray, kept: int) -> tuple[np.ndarray, ...]:
+    rows = np.arange(len(scores))
+    rank = np.count_nonzero(scores >= scores[rows, targets][:, None], axis=1)
+    left = np.maximum(scores, np.finfo(scores.dtype).min)  # so that -inf can mean "taken"
+    left[rows, targets] = -np.inf
+    top = np.empty((len(scores), kept), np.int32)
+    for place in range(kept):
+        top[:, place] = np.where(rank == place + 1, targets, left.argmax(axis=1))
+        left[rows, top[:, place]] = -np.inf
+    return rank, top
+
+
+def precisions(column: np.ndarray, ordered: np.ndarray, positives: np.ndarray) -> np.ndarray:
+    """The precision on accepting each positive, best first, with all samples that tie with it.
+
+    `ordered` is `column` sorted. The mean of the result is the class's average precision.
+    """
+    own = np.sort(column[positives])
+    accepted = len(ordered) - np.searchsorted(ordered, own)
+    return ((len(own) - np.searchsorted(own, own)) / accepted)[::-1]
+
+
+def best_samples(column: np.ndarray, ordered: np.ndarray, count: int) -> np.ndarray:
+    """The `count` samples that score highest; those that tie stay in their own order."""
+    cut = ordered[-count]
+    above = np.flatnonzero(column > cut)
+    above = above[np.argsort(-column[above], kind="stable")]
+    return np.concatenate([above, np.flatnonzero(column == cut)[: count - len(above)]])
+
+
+def rank_samples(columns: np.ndarray, targets: np.ndarray) -> State:
+    """Each class's `ap`, `precision` at recalls 0.01 … 1, `top_samples` and `top_scores`.
+
+    `columns` is classes × samples, in memory or on disk. A class without samples has NaN.
+    """
+    n_classes, n = columns.shape
+    kept = min(TOP_SAMPLES, n)
+    ap = np.full(n_classes, np.nan)
+    curves = np.full((n_classes, CURVE_POINTS), np.nan, np.float32)
+    top = np.empty((n_classes, kept), np.int32)
+    top_scores = np.empty((n_classes, kept), columns.dtype)
+    ends = np.cumsum(np.bincount(targets, minlength=n_classes))
+    members = np.split(np.argsort(targets, kind="stable"), ends[:-1])
+    steps = np.arange(1, CURVE_POINTS + 1)
+    for index, positives in enumerate(members):
+        column = columns[index]
+        ordered = np.sort(column)
+        top[index] = best_samples(column, ordered, kept)
+        top_scores[index] = column[top[index]]
+        if len(positives):
+            precision = precisions(column, ordered, positives)
+            ap[index] = precision.mean()
+            curves[index] = precision[(steps * len(positives) - 1) // CURVE_POINTS]
+    return {"ap": ap, "precision": curves, "top_samples": top, "top_scores": top_scores}

@@ -1,0 +1,150 @@
+"""A study's summary: one row per evaluated model, and their means over replicas."""
+
+import json
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import h5py
+import numpy as np
+
+from wordwood.evaluation.metrics import CLASS_SCORES, NUMBER_SCORES
+from wordwood.store import Format, StrPath, get, put
+
+SUMMARY = Format("summary")
+Record = dict[str, Any]
+
+LEADING = ("dataset", "method", "trees", "depth", "norm")
+REPLICA = ("replica", "split", "draw")
+SCORES = (*CLASS_SCORES, *NUMBER_SCORES)
+COSTS = (
+    "train_seconds",
+    "test_seconds",
+    "seconds_per_image",
+    "operations_per_image",
+    "model_bytes",
+    "tree_bytes",
+    "train_memory",
+    "test_memory",
+)
+_ALWAYS = (*LEADING, *REPLICA, "top1", "top5", "balanced_accuracy", "map", "train_seconds", "model")
+_PATHS = ("model", "evaluation", "predictions", "split_table")
+
+
+@dataclass
+class Summary:
+    study: str
+    run: str  # a hash of the settings, data and code behind these rows
+    created: str
+    seed: int
+    config: dict[str, Any]
+    code_version: str
+    libraries: dict[str, str]
+    settings: list[str]  # the columns that tell one cell from another
+    rows: list[Record]  # None where a column does not apply
+    selections: list[Record]
+    detectors: list[Record]
+    figures: list[str]  # paths of figures files
+
+    def header(self) -> list[str]:
+        found = dict.fromkeys([*_ALWAYS, *(key for row in self.rows for key in row)])
+        first = dict.fromkeys([*LEADING, *self.settings, *REPLICA, "selected", *SCORES, *COSTS])
+        rest = [key for key in found if key not in first and key not in _PATHS]
+        return [key for key in (*first, *rest, *_PATHS) if key in found]
+
+    def cells(self) -> list[list[Record]]:
+        """The rows, with the replicas of each cell together."""
+        groups = defaultdict(list)
+        for row in self.rows:
+            groups[json.dumps([row.get(key) for key in self.settings])].append(row)
+        return list(groups.values())
+
+    def means(self) -> list[Record]:
+        """A row per cell: the mean of each measure over replicas, and its sample sd as `_sd`."""
+        return [self._mean(replicas) for replicas in self.cells()]
+
+    def _mean(self, replicas: list[Record]) -> Record:
+        mean = {key: replicas[0].get(key) for key in self.settings}
+        mean["replicas"] = len(replicas)
+        mean["selected"] = sum(bool(row["selected"]) for row in replicas)
+        for name in (*SCORES, *COSTS):
+            for key in (name, f"{name}_low", f"{name}_high", f"{name}_chance"):
+                if values := [row[key] for row in replicas if row.get(key) is not None]:
+                    mean[key] = statistics.fmean(values)
+                    if key == name:
+                        mean[f"{name}_sd"] = statistics.stdev(values) if values[1:] else None
+        return mean
+
+    def save(self, path: StrPath) -> None:
+        means = self.means()
+        with SUMMARY.create(path) as file:
+            put(file, {key: getattr(self, key) for key in _PLAIN})
+            put(file, {key: json.dumps(getattr(self, key)) for key in _JSON})
+            _put_table(file, "table", self.header(), self.rows)
+            _put_table(file, "means", keys_of(means), means)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Summary":
+        with SUMMARY.open(path) as file:
+            state = get(file)
+            return cls(
+                **{key: state[key] for key in _PLAIN},
+                **{key: json.loads(state[key]) for key in _JSON},
+                rows=_get_table(file["table"]),
+            )
+
+
+_PLAIN = ("study", "run", "created", "seed", "code_version", "libraries", "settings", "figures")
+_JSON = ("config", "selections", "detectors")
+
+
+def keys_of(records: Iterable[Record]) -> list[str]:
+    return list(dict.fromkeys(key for record in records for key in record))
+
+
+def main_score(row: Record) -> str:
+    """The score by which the models of a row's dataset are compared."""
+    return "mse" if row.get("mse") is not None else "balanced_accuracy"
+
+
+def ranked(means: Sequence[Record]) -> list[Record]:
+    """Cells of one dataset: those selected most often first, then by test score."""
+    score = main_score(means[0])
+    sign = 1 if score == "mse" else -1
+    return sorted(means, key=lambda mean: (-mean["selected"], sign * mean[score]))
+
+
+def _put_table(file: h5py.File, name: str, header: list[str], rows: list[Record]) -> None:
+    table = file.create_group(name, track_order=True)
+    for key in header:
+        values = [row.get(key) for row in rows]
+        given = [value for value in values if value is not None]
+        if all(isinstance(value, int | float) for value in given):
+            numbers = [math.nan if value is None else value for value in values]
+            table[key] = np.array(numbers, float)
+            kinds = {type(value) for value in given}
+            table[key].attrs["type"] = kinds.pop().__name__ if len(kinds) == 1 else "number"
+        else:
+            put(table, {key: ["" if value is None else str(value) for value in values]})
+
+
+def _get_table(table: h5py.Group) -> list[Record]:
+    columns = []
+    for dataset in table.values():
+        if "type" in dataset.attrs:
+            convert = _TYPES[dataset.attrs["type"]]
+            columns.append([None if math.isnan(v) else convert(v) for v in dataset[()].tolist()])
+        else:
+            columns.append([text or None for text in get(dataset)])
+    return [dict(zip(table, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
+_TYPES: dict[str, Any] = {
+    "bool": bool,
+    "int": int,
+    "float": float,
+    "number": lambda value: int(value) if value.is_integer() else value,
+}

@@ -1,0 +1,49 @@
+"""The reports folder: each study's latest run, its earlier ones, and a copy of the very latest."""
+
+import json
+import shutil
+from pathlib import Path
+
+from wordwood.store import atomic
+
+REPORTS = Path("reports")
+STUDIES = REPORTS / "studies"
+EARLIER = "earlier"
+INDEX = REPORTS / "index.html"
+# Names a folder's run and its files. It is written last, so it vouches for them.
+RECEIPT = "run.json"
+_SHOWN_ON_TOP = ("summary.h5", "summary.csv", "means.csv", "detectors.csv")
+
+
+def holds(folder: Path, run: str) -> bool:
+    """Whether `folder` has every file of this run."""
+    if not (folder / RECEIPT).exists():
+        return False
+    receipt = json.loads((folder / RECEIPT).read_text())
+    return receipt["run"] == run and all((folder / name).exists() for name in receipt["files"])
+
+
+def publish(made: Path, folder: Path, run: str) -> None:
+    """Copy the files in `made` to the study's `folder`, whose earlier run is kept under it."""
+    names = sorted(path.name for path in made.iterdir())
+    if (folder / RECEIPT).exists():
+        before = json.loads((folder / RECEIPT).read_text())
+        if before["run"] != run:
+            kept = [name for name in before["files"] if (folder / name).exists()]
+            _fill(folder / EARLIER / before["run"], folder, kept, before["run"])
+    _fill(folder, made, names, run)
+    _fill(REPORTS, made, [name for name in names if name in _SHOWN_ON_TOP], run)
+
+
+def _fill(folder: Path, source: Path, names: list[str], run: str) -> None:
+    receipt = folder / RECEIPT
+    if receipt.exists():
+        stale = json.loads(receipt.read_text())["files"]
+        receipt.unlink()
+        for name in stale:
+            (folder / Path(name).name).unlink(missing_ok=True)
+    for name in names:
+        with atomic(folder / name) as partial:
+            shutil.copyfile(source / name, partial)
+    with atomic(receipt) as partial:
+        partial.write_text(json.dumps({"run": run, "files": names}, indent=1))

@@ -1,0 +1,98 @@
+"""How columns and their values are named and written for people."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from wordwood.evaluation.metrics import CLASS_SCORES
+from wordwood.evaluation.summary import Record
+
+TITLES = {
+    "top1": "Accuracy@1",
+    "top2": "Accuracy@2",
+    "top3": "Accuracy@3",
+    "top4": "Accuracy@4",
+    "top5": "Accuracy@5",
+    "balanced_accuracy": "Balanced accuracy",
+    "map": "MAP",
+    "ap": "AP",
+    "mse": "MSE",
+    "r2": "R²",
+    "train_seconds": "Training time",
+    "test_seconds": "Test time",
+    "seconds_per_image": "Time per image",
+    "operations_per_image": "Operations per image",
+    "model_bytes": "Model size",
+    "tree_bytes": "Size per tree",
+    "train_memory": "Peak memory, training",
+    "test_memory": "Peak memory, test",
+    "norm": "Normalisation",
+    "k": "K",
+}
+SHARES = {*CLASS_SCORES, "ap", "accuracy"}
+_SYMBOLS = {"trees": "T", "depth": "D", "k": "K"}
+
+
+def title(column: str) -> str:
+    return TITLES.get(column, column.replace("_", " ").capitalize())
+
+
+def written(column: str, value: Any) -> str:
+    """A value with its unit."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, int | float):
+        return str(value)
+    if column in SHARES:
+        return f"{100 * value:.1f}%"
+    if column.endswith(("_bytes", "_memory")):
+        return _scaled(value, ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "B")))
+    if "seconds" in column:
+        return _scaled(value, ((3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs")))
+    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 1000 else f"{value:.4g}"
+
+
+def _scaled(value: float, units: Sequence[tuple[float, str]]) -> str:
+    size, unit = next((pair for pair in units if value >= 0.9995 * pair[0]), units[-1])
+    return f"{value / size:.3g} {unit}"
+
+
+def with_spread(mean: Record, column: str) -> str:
+    """Mean ± sd where there are replicas."""
+    text, sd = written(column, mean.get(column)), mean.get(f"{column}_sd")
+    return text if sd is None else f"{text} ± {written(column, sd).rstrip('%')}"
+
+
+def interval(row: Record, column: str) -> str:
+    low, high = (written(column, row.get(f"{column}_{end}")) for end in ("low", "high"))
+    return f"{low.rstrip('%')} to {high}"
+
+
+def setting(column: str, value: Any) -> str:
+    return f"{_SYMBOLS.get(column, column)}={written('', value)}"
+
+
+def varying(cells: Sequence[Record], settings: Sequence[str]) -> list[str]:
+    """The settings that take several values among these cells."""
+    return [key for key in settings if len({str(cell.get(key)) for cell in cells}) > 1]
+
+
+def cell_names(cells: Sequence[Record], settings: Sequence[str]) -> list[str]:
+    """Short names for a dataset's cells: the method, its size, and what else tells them apart."""
+    shown = {}
+    for method in {cell["method"] for cell in cells}:
+        own = varying([cell for cell in cells if cell["method"] == method], settings)
+        shown[method] = list(dict.fromkeys(["trees", "depth", *own]))
+    return [
+        " ".join(
+            [cell["method"]]
+            + [
+                setting(key, cell[key])
+                for key in shown[cell["method"]]
+                if cell.get(key) is not None
+            ]
+        )
+        for cell in cells
+    ]

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics as peer
+
+from wordwood.evaluation import scoring
+from wordwood.evaluation.metrics import number_metrics, wilson
+
+
+def problem(seed, n=400, classes=12, levels=None):
+    rng = np.random.default_rng(seed)
+    targets = rng.choice(classes, n, p=rng.dirichlet(np.full(classes, 5.0))).astype(np.int32)
+    scores = rng.normal(size=(n, classes))
+    scores[np.arange(n), targets] += 1.5
+    return (np.round(scores * levels) if levels else scores).astype(np.float32), targets
+
+
+def assess(scores, targets, folder, chunks=1):
+    return scoring.assess_classes(np.array_split(scores, chunks), targets, scores.shape[1], folder)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_metrics_equal_scikit_learn(seed, tmp_path):
+    scores, targets = problem(seed)
+    found = assess(scores, targets, tmp_path)
+    metrics, answers = found["metrics"], scores.argmax(axis=1)
+    for k in range(1, 6):
+        assert metrics[f"top{k}"] == pytest.approx(peer.top_k_accuracy_score(targets, scores, k=k))
+    balanced = peer.balanced_accuracy_score(targets, answers)
+    assert metrics["balanced_accuracy"] == pytest.approx(balanced)
+    matrix = np.zeros((12, 12), int)
+    matrix[found["confusion"]["true"], found["confusion"]["predicted"]] = found["confusion"][
+        "count"
+    ]
+    assert np.array_equal(matrix, peer.confusion_matrix(targets, answers))
+
+
+@pytest.mark.parametrize("levels", [None, 2])
+def test_average_precision_and_curves_equal_scikit_learn(levels, tmp_path):
+    scores, targets = problem(4, levels=levels)
+    found = assess(scores, targets, tmp_path)
+    ap = peer.average_precision_score(np.eye(12)[targets], scores, average=None)
+    assert found["by_class"]["ap"] == pytest.approx(ap)
+    assert found["metrics"]["map"] == pytest.approx(ap.mean())
+    for index, curve in enumerate(found["by_class"]["precision"]):
+        precision, recall, _ = peer.precision_recall_curve(targets == index, scores[:, index])
+        first = [precision[recall >= step / 100 - 1e-12][-1] for step in range(1, 101)]
+        assert curve == pytest.approx(first)
+
+
+@pytest.mark.parametrize("classes", [2, 7, 30])
+def test_ties_go_against_the_true_class_and_are_otherwise_in_order(classes, tmp_path):
+    scores, targets = problem(5, classes=classes, levels=1)
+    scores[scores < -1] = -np.inf
+    found = assess(scores, targets, tmp_path)
+    order = np.lexsort((np.eye(classes)[targets], -scores))
+    assert np.array_equal(found["by_sample"]["top_classes"], order[:, :10])
+    assert np.array_equal(found["by_sample"]["rank"], 1 + (order == targets[:, None]).argmax(1))
+    best = np.argsort(-scores.T, kind="stable")[:, :200]
+    assert np.array_equal(found["by_class"]["top_samples"], best)
+
+
+def test_a_model_that_says_nothing_is_never_right(tmp_path):
+    metrics = assess(np.zeros((60, 6), "f"), np.arange(60) % 6, tmp_path)["metrics"]
+    assert metrics["top5"] == metrics["balanced_accuracy"] == 0
+    assert metrics["map"] == pytest.approx(metrics["map_chance"])
+
+
+def test_absent_classes_stay_out_of_means(tmp_path):
+    targets = np.array([0, 0, 0, 2])
+    found = assess(np.eye(4, dtype="f")[targets], targets, tmp_path)
+    assert found["metrics"]["map"] == found["metrics"]["balanced_accuracy"] == 1
+    assert np.isnan(found["by_class"]["ap"]).tolist() == [False, True, False, True]
+    assert found["metrics"]["top1_chance"] == 0.75
+    assert found["metrics"]["balanced_accuracy_chance"] == 0.5
+
+
+def test_streaming_changes_no_number(tmp_path, monkeypatch):
+    scores, targets = problem(6, levels=3)
+    whole = assess(scores, targets, tmp_path, chunks=2)
+    monkeypatch.setattr(scoring, "MAX_STORED_SCORES", scores.size - 1)
+    streamed = assess(scores, targets, tmp_path, chunks=7)
+    assert np.array_equal(whole.pop("scores"), scores)
+    np.testing.assert_equal(streamed, whole)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("right", [0, 7, 40])
+def test_wilson_interval_equals_scipy(right):
+    expected = stats.binomtest(right, 40).proportion_ci(method="wilson")
+    assert wilson(right / 40, 40) == pytest.approx(tuple(expected))
+
+
+def test_intervals_cover_the_true_scores(tmp_path):
+    rng = np.random.default_rng(7)
+
+    def metrics(times):
+        targets = np.repeat(np.arange(4), np.array([15, 20, 40, 125]) * times)
+        scores = rng.normal(size=(len(targets), 4)) + 1.5 * np.eye(4)[targets]
+        return assess(scores, targets, tmp_path)["metrics"]
+
+    truth, trials = metrics(500), [metrics(1) for _ in range(300)]
+    for name in ("top1", "balanced_accuracy", "map"):
+        covered = [trial[f"{name}_low"] <= truth[name] <= trial[f"{name}_high"] for trial in trials]
+        assert np.mean(covered) >= 0.92, name
+
+
+def test_numeric_targets_equal_scikit_learn():
+    rng = np.random.default_rng(8)
+    targets = rng.normal(size=200)
+    predicted = targets + rng.normal(0, 0.5, 200)
+    metrics = number_metrics(predicted, targets)
+    assert metrics["mse"] == pytest.approx(peer.mean_squared_error(targets, predicted))
+    assert metrics["r2"] == pytest.approx(peer.r2_score(targets, predicted))
+    assert metrics["mse_low"] < 0.25 < metrics["mse_high"] < metrics["mse_chance"]
+    assert np.isnan(number_metrics(predicted, np.full(200, 0.1))["r2"])
