@@ -1,0 +1,107 @@
+"""All the samples of a dataset, before they are split."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from wordwood.datasets.names import canonical, natural
+from wordwood.datasets.samples import Samples
+from wordwood.datasets.splits import scramble
+from wordwood.seeds import derive
+
+
+@dataclass
+class Catalogue:
+    samples: Samples
+    tested: np.ndarray | None = None  # where the split is given: true for its test samples
+    test_layout: dict[str, Any] | None = None  # where the test samples have files of their own
+    unreadable: dict[str, str] = field(default_factory=dict)  # cause by path
+    notes: list[str] = field(default_factory=list)
+
+    def take(self, which: np.ndarray) -> "Catalogue":
+        tested = None if self.tested is None else self.tested[which]
+        return replace(self, samples=self.samples.take(which), tested=tested)
+
+    def only(self, classes: Sequence[int]) -> "Catalogue":
+        """The samples of these classes, which are numbered anew."""
+        number = np.full(len(self.samples.classes), -1, np.int32)
+        number[list(classes)] = np.arange(len(classes))
+        kept = self.take(number[self.samples.targets] >= 0)
+        names = [self.samples.classes[index] for index in classes]
+        kept.samples = replace(kept.samples, classes=names, targets=number[kept.samples.targets])
+        return kept
+
+
+def listed(
+    kind: Literal["images", "vectors"],
+    files: Mapping[str, str],
+    counts: Sequence[int] | None,
+    digests: np.ndarray,
+    labels: tuple[list[str], np.ndarray],
+    groups: np.ndarray | None = None,
+    layout: dict[str, Any] | None = None,
+) -> Samples:
+    """Samples for `files` (name by path), which hold `counts` rows each, or else one image.
+
+    A sample whose group is 0, or not given, is a group by itself.
+    """
+    file = np.repeat(np.arange(len(files), dtype=np.int32), 1 if counts is None else counts)
+    row = np.full(len(file), -1, np.int64)
+    if counts is not None:
+        row = np.arange(len(file)) - (np.cumsum(counts) - counts)[file]
+    by_name = np.array([derive("sample", canonical(name)) for name in files.values()], np.uint64)
+    own = scramble(by_name[file] + row.astype(np.uint64))
+    return Samples(
+        kind,
+        list(files),
+        list(files.values()),
+        labels[0],
+        file,
+        row,
+        digests.astype(np.uint64),
+        labels[1],
+        own if groups is None else np.where(groups == 0, own, groups),
+        np.zeros(len(file), bool),
+        layout or {},
+    )
+
+
+def numbered(labels: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """(classes in natural order, each label's class). A class keeps its first spelling."""
+    spelling: dict[str, str] = {}
+    class_of = {x: spelling.setdefault(canonical(x), x) for x in dict.fromkeys(labels)}
+    classes = sorted(spelling.values(), key=natural)
+    number = {name: index for index, name in enumerate(classes)}
+    return classes, np.array([number[class_of[label]] for label in labels], np.int32)
+
+
+def numbered_array(labels: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """`numbered` for whole numbers or text, by way of the distinct values."""
+    values, which = np.unique(labels, return_inverse=True)
+    classes, number = numbered([str(value) for value in values.tolist()])
+    return classes, number[which]
+
+
+def group_numbers(names: Sequence[str]) -> np.ndarray:
+    number = {name: derive("group", canonical(name)) if name else 0 for name in set(names)}
+    return np.array([number[name] for name in names], np.uint64)
+
+
+def joined(train: Catalogue, test: Catalogue) -> Catalogue:
+    """Two sources as one dataset with a given split."""
+    first, second = train.samples, test.samples
+    if first.classes:
+        classes, number = numbered(first.classes + second.classes)
+        second = replace(
+            second, classes=classes, targets=number[len(first.classes) + second.targets]
+        )
+        first = replace(first, classes=classes, targets=number[first.targets])
+    return Catalogue(
+        replace(first + second, layout=first.layout),
+        np.arange(len(first) + len(second)) >= len(first),
+        second.layout,
+        train.unreadable | test.unreadable,
+        train.notes + test.notes,
+    )

@@ -1,0 +1,43 @@
+"""The pixels of listed samples, decoded when they are asked for."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wordwood.datasets.decoding import read_image
+from wordwood.datasets.idx import read_idx
+from wordwood.datasets.samples import Samples
+
+
+class Images(Sequence[np.ndarray]):
+    """What `read_image` gives, for each sample. Threads may share one; a slice is lazy too."""
+
+    def __init__(self, samples: Samples, colour: bool = False, max_side: int | None = None) -> None:
+        self.samples, self.colour, self.max_side = samples, colour, max_side
+        self._stacks: dict[str, np.ndarray] = {}
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, index: Any) -> Any:
+        samples = self.samples
+        if isinstance(index, slice):
+            part = Images(samples.take(index), self.colour, self.max_side)
+            part._stacks, part._lock = self._stacks, self._lock
+            return part
+        path, row = samples.paths[samples.file[index]], samples.row[index]
+        if row < 0:
+            image = read_image(path, self.colour, self.max_side)
+        else:
+            grey = self._stack(path)[row]
+            image = np.dstack([grey] * 3) if self.colour else grey.copy()
+        return np.ascontiguousarray(image[:, ::-1]) if samples.mirrored[index] else image
+
+    def _stack(self, path: str) -> np.ndarray:
+        with self._lock:
+            if path not in self._stacks:
+                self._stacks[path] = read_idx(path, 3)
+            return self._stacks[path]

@@ -1,0 +1,182 @@
+"""A dataset's experimental protocol: its class subsets, replicas and splits."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from wordwood.datasets.catalogue import Catalogue
+from wordwood.datasets.names import canonical, some
+from wordwood.datasets.samples import Samples
+from wordwood.datasets.splits import Division, Queue, with_copies_grouped
+from wordwood.errors import InputError
+from wordwood.seeds import derive
+
+DEFAULT_TRAIN = 0.8
+MAX_DRAWS = 20  # of a random split, to find one that trains on every class
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    replica: int
+    train: Samples
+    test: Samples
+    copies: Samples  # test samples left out, since training has a copy of each
+    notes: list[str]
+
+
+def trials(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[Trial]:
+    """Every split of the dataset. Replicas that could not differ are made once."""
+    split = settings["split"]
+    if catalogue.tested is not None and split:
+        raise InputError("the files already give a split; remove `split`, or name one source")
+    if "folds" in split and len(split) > 1:
+        raise InputError("split.folds goes with no other key of `split`")
+    if settings["mirror"] and catalogue.samples.kind != "images":
+        raise InputError("only images can be mirrored; remove `mirror`")
+    counted = any(_is_count(split.get(side)) for side in ("train", "test"))
+    order = split.get("order", "name" if counted else "random")
+    random = catalogue.tested is None and order == "random"
+    available = len(catalogue.samples.classes)
+    counts = dict.fromkeys(available if n == "all" else n for n in settings["classes"])
+    if settings["replicas"] > 1 and not random and list(counts) == [available]:
+        raise InputError(
+            "every replica would be the same; set `split: {order: random}` or a number of "
+            "`classes`, or remove `replicas`"
+        )
+    for count in counts:
+        for repeat in range(settings["replicas"] if random or count != available else 1):
+            subset = _subset(catalogue, count, derive(seed, "classes", repeat))
+            draw = derive(seed, "split", repeat) if random else None
+            divisions = _divide(subset, split, draw, settings["duplicates"] != "keep")
+            for fold, division in enumerate(divisions):
+                yield _trial(repeat * len(divisions) + fold, subset, division, settings)
+
+
+def _is_count(amount: Any) -> bool:
+    return amount not in (None, "rest") and amount >= 1
+
+
+def _subset(catalogue: Catalogue, count: int, seed: int) -> Catalogue:
+    classes = catalogue.samples.classes
+    if len(classes) == 1:
+        raise InputError(
+            f"there is a single class, {classes[0]}, and a classifier needs two; name the folder "
+            "that holds one subfolder a class, or check the labels and `exclude`"
+        )
+    if count > len(classes):
+        raise InputError(f"`classes` asks for {count} classes, but there are {len(classes)}")
+    if count == len(classes):
+        return catalogue
+    drawn = sorted(range(len(classes)), key=lambda c: derive(seed, canonical(classes[c])))
+    return catalogue.only(sorted(drawn[:count]))
+
+
+def _divide(
+    catalogue: Catalogue, split: Settings, seed: int | None, separate: bool
+) -> list[Division]:
+    samples = catalogue.samples
+    if catalogue.tested is not None:
+        divisions = [(np.flatnonzero(~catalogue.tested), np.flatnonzero(catalogue.tested))]
+    else:
+        if separate and seed is not None:
+            samples = with_copies_grouped(samples)
+        stratified = bool(samples.classes) and split.get("per", "class") == "class"
+        _check_sizes(samples, split, stratified)
+        for draw in range(1 if seed is None else MAX_DRAWS):
+            queue = Queue(samples, None if seed is None else derive(seed, draw), stratified)
+            folds = split.get("folds")
+            divisions = queue.folds(folds) if folds else [queue.cut(*_amounts(split, queue))]
+            if not any(_absent(samples, train) for train, _ in divisions):
+                break
+    for train, test in divisions:
+        if not len(train) or not len(test):
+            raise InputError(
+                f"the split leaves nothing to {'test' if len(train) else 'train'} on; check "
+                "`split`, and that the samples are not all copies or of very few groups"
+            )
+        if missing := _absent(samples, train):
+            raise InputError(
+                f"no training sample has the class {some(missing)}; add some, correct the name, "
+                "or list it under `exclude`"
+            )
+    return divisions
+
+
+def _amounts(split: Settings, queue: Queue) -> tuple[Any, float | None]:
+    train, test = split.get("train"), split.get("test", "rest")
+    if test == "rest":
+        return train or DEFAULT_TRAIN, None
+    if train is None:
+        return queue.total - test if _is_count(test) else 1 - test, None
+    return train, test
+
+
+def _check_sizes(samples: Samples, split: Settings, stratified: bool) -> None:
+    amounts = {side: split[side] for side in ("train", "test") if split.get(side, "rest") != "rest"}
+    if any(amount > 1 and amount % 1 for amount in amounts.values()):
+        raise InputError("split.train and split.test are whole numbers, or shares below 1")
+    if len({_is_count(amount) for amount in amounts.values()}) > 1:
+        raise InputError("split.train and split.test are both counts or both shares")
+    if not any(map(_is_count, amounts.values())) and sum(amounts.values()) > 1 + 1e-9:
+        raise InputError("the shares split.train and split.test add up to more than 1")
+    strata = samples.targets if stratified else np.zeros(len(samples), np.int32)
+    names = samples.classes if stratified else ["the dataset"]
+    least = sum(amounts[s] if _is_count(amounts.get(s)) else 1 for s in ("train", "test"))
+    order = np.lexsort((samples.groups, strata))
+    starts = np.r_[True, (np.diff(samples.groups[order]) != 0) | (np.diff(strata[order]) != 0)]
+    for sizes, needed, unit in (
+        (np.bincount(strata), least, "samples"),
+        (np.bincount(strata[order][starts]), split.get("folds", 2), "groups or distinct samples"),
+    ):
+        if small := [f"{names[s]} ({sizes[s]})" for s in np.flatnonzero(sizes < needed)]:
+            given = ", ".join(f"{key}: {value}" for key, value in split.items())
+            numeric = stratified and samples.kind == "vectors" and len(small) > len(names) / 2
+            raise InputError(
+                f"too small for {f'`split: {{{given}}}`' if given else 'any split'}, which needs "
+                f"{needed} {unit}{' a class' if stratified else ''}: {some(small, 20)}; add "
+                f"samples, change `split`{', or list the class under `exclude`' * stratified}"
+                + ". If the label is a quantity, set `task: number`"
+                * numeric
+            )
+
+
+def _absent(samples: Samples, among: np.ndarray) -> list[str]:
+    if not samples.classes:
+        return []
+    counts = np.bincount(samples.targets[among], minlength=len(samples.classes))
+    return [samples.classes[index] for index in np.flatnonzero(counts == 0)]
+
+
+def _trial(replica: int, catalogue: Catalogue, division: Division, settings: Settings) -> Trial:
+    train, test = (catalogue.samples.take(side) for side in division)
+    test = replace(test, layout=catalogue.test_layout or test.layout)
+    separate = settings["duplicates"] != "keep"
+    copied = np.isin(test.digests, train.digests)
+    left_out = copied & separate
+    notes = []
+    if copied.any():
+        names = [test.name(index) for index in np.flatnonzero(copied).tolist()]
+        fate = "left out" if separate else "kept (`duplicates: keep`)"
+        notes.append(f"test copies of training samples, {fate}: {len(names):,} ({some(names)})")
+    if left_out.all():
+        raise InputError(
+            "every test sample is a copy of a training sample; test on other data, or set "
+            "`duplicates: keep`"
+        )
+    copies, test = test.take(left_out), test.take(~left_out)
+    if len(straddling := np.flatnonzero(np.isin(test.groups, train.groups))):
+        partner = np.flatnonzero(train.groups == test.groups[straddling[0]])[0]
+        raise InputError(
+            f"{train.name(partner)} (train) and {test.name(straddling[0])} (test) are of one "
+            "group; put each group on one side, or let wordwood make the split"
+        )
+    if untested := _absent(test, np.arange(len(test))):
+        notes.append(f"classes without a test sample: {some(untested)}")
+    if separate:  # for inner splits. Each side by itself, so that neither depends on the other.
+        train, test = with_copies_grouped(train), with_copies_grouped(test)
+    if settings["mirror"]:
+        train += replace(train, mirrored=np.ones(len(train), bool))
+    return Trial(replica, train, test, copies, notes)

@@ -1,0 +1,107 @@
+"""From a dataset's settings to its catalogue."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordwood.datasets.catalogue import Catalogue, joined
+from wordwood.datasets.idx import is_idx, published_pair
+from wordwood.datasets.image_sources import folder_catalogue, idx_catalogue, side_folders
+from wordwood.datasets.names import canonical, some
+from wordwood.datasets.samples import Samples
+from wordwood.errors import InputError
+
+Settings = Mapping[str, Any]
+SIDES = ("train", "test")
+
+
+def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
+    """Survey a dataset's files. Those that cannot be read are listed, not refused."""
+    if ("images" in settings) == ("vectors" in settings):
+        raise InputError("give either `images` or `vectors`")
+    kind = "images" if "images" in settings else "vectors"
+    source = settings[kind]
+    if isinstance(source, str) and kind == "images" and os.path.isdir(_existing(source)):
+        folder = _existing(source)
+        source = published_pair(folder) or side_folders(folder) or source
+    if isinstance(source, str):
+        catalogue = _read_one(kind, source, None, settings, None, cache)
+    elif source.keys() == set(SIDES):
+        train = _read_one(kind, source["train"], "train", settings, None, cache)
+        test = _read_one(kind, source["test"], "test", settings, train.samples, cache)
+        catalogue = joined(train, test)
+    else:
+        raise InputError(f"`{kind}` is one path, or both `train` and `test`")
+    catalogue = _without(catalogue, settings["exclude"])
+    if conflicts := label_conflicts(catalogue.samples):
+        notes = [" = ".join(names) for names in conflicts]
+        catalogue.notes.append(f"copies under different labels: {some(notes)}")
+    return catalogue
+
+
+def copy_sets(samples: Samples) -> list[np.ndarray]:
+    """The indices of each set of equal samples."""
+    _, copy, counts = np.unique(samples.digests, return_inverse=True, return_counts=True)
+    repeated = np.flatnonzero(counts[copy] > 1)
+    repeated = repeated[np.argsort(copy[repeated], kind="stable")]
+    sets = np.split(repeated, np.cumsum(counts[counts > 1]))[:-1]
+    return sorted(sets, key=lambda indices: indices[0])
+
+
+def label_conflicts(samples: Samples) -> list[list[str]]:
+    """For each picture or row that has several classes, one copy under each."""
+    conflicts = []
+    for indices in copy_sets(samples) if samples.classes else []:
+        by_class = dict(zip(samples.targets[indices].tolist(), indices.tolist(), strict=True))
+        if len(by_class) > 1:
+            conflicts.append(
+                [f"{samples.name(i)} ({samples.classes[c]})" for c, i in by_class.items()]
+            )
+    return conflicts
+
+
+def _read_one(
+    kind: str,
+    source: str,
+    side: str | None,
+    settings: Settings,
+    train: Samples | None,
+    cache: Path | None,
+) -> Catalogue:
+    path, prefix = _existing(source), f"{side}/" if side else ""
+    labels = settings.get("labels")
+    if labels is not None and (labels.keys() if isinstance(labels, Mapping) else None) != (
+        set(SIDES) if side else None
+    ):
+        raise InputError(f"`labels` is one path or `train` and `test`, just as `{kind}` is")
+    labels = labels and _existing(labels[side] if side else labels)
+    excluded = {canonical(name) for name in settings["exclude"]}
+    if os.path.isdir(path):
+        return folder_catalogue(path, prefix, excluded, cache)
+    if is_idx(path):
+        return idx_catalogue(path, prefix, labels, cache)
+    raise InputError(f"{path}: not a folder, a CSV or TSV table, or an IDX file")
+
+
+def _existing(source: str) -> str:
+    path = os.path.expanduser(source)
+    if not os.path.exists(path):
+        where = "" if os.path.isabs(path) else f" in {os.getcwd()}"
+        raise InputError(f"{source}: no such file or folder{where}")
+    return path
+
+
+def _without(catalogue: Catalogue, exclude: list[str]) -> Catalogue:
+    """Drop the classes named, and those of which nothing could be read."""
+    classes = [canonical(name) for name in catalogue.samples.classes]
+    if unknown := [name for name in exclude if canonical(name) not in classes]:
+        catalogue.notes.append(f"`exclude` names classes that are not there: {some(unknown)}")
+    if not classes:
+        return catalogue
+    excluded = set(map(canonical, exclude))
+    present = np.flatnonzero(np.bincount(catalogue.samples.targets)).tolist()
+    kept = [index for index in present if classes[index] not in excluded]
+    return catalogue if len(kept) == len(classes) else catalogue.only(kept)

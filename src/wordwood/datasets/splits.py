@@ -1,0 +1,114 @@
+"""Stratified divisions of samples that keep each group whole.
+
+A group's place in a random order comes from its own number and the seed. So editing, adding or
+removing one sample hardly moves the others.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wordwood.datasets.samples import Samples
+from wordwood.errors import InputError
+from wordwood.seeds import derive
+
+HELD_SHARE = 0.25
+Division = tuple[np.ndarray, np.ndarray]
+
+
+def scramble(numbers: np.ndarray) -> np.ndarray:
+    """SplitMix64's finaliser: a bijection of uint64 that looks random."""
+    numbers = (numbers ^ (numbers >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    numbers = (numbers ^ (numbers >> 27)) * np.uint64(0x94D049BB133111EB)
+    return numbers ^ (numbers >> 31)
+
+
+def with_copies_grouped(samples: Samples) -> Samples:
+    """Merge the groups that hold copies of one sample; the least number names the result."""
+    _, copy, counts = np.unique(samples.digests, return_inverse=True, return_counts=True)
+    repeated = np.flatnonzero(counts[copy] > 1)
+    if not len(repeated):
+        return samples
+    numbers, group = np.unique(samples.groups, return_inverse=True)
+    root = np.arange(len(numbers))
+    while True:
+        roots = root[group[repeated]]
+        least = np.full(len(counts), len(numbers))
+        np.minimum.at(least, copy[repeated], roots)
+        if np.array_equal(least[copy[repeated]], roots):
+            return replace(samples, groups=numbers[root[group]])
+        np.minimum.at(root, roots, least[copy[repeated]])
+        while not np.array_equal(root, root[root]):
+            root = root[root]
+
+
+class Queue:
+    """The groups of some samples, lined up by stratum, then at random or as they are listed.
+
+    A stratum is a class. A group with several classes stands in the rarest, which needs it most.
+    """
+
+    def __init__(self, samples: Samples, seed: int | None, stratified: bool = True) -> None:
+        numbers, first, group, sizes = np.unique(
+            samples.groups, return_index=True, return_inverse=True, return_counts=True
+        )
+        strata = np.zeros(len(numbers), np.int64)
+        if stratified and samples.classes:
+            by_rarity = np.argsort(np.bincount(samples.targets), kind="stable")
+            strata += len(by_rarity) - 1
+            np.minimum.at(strata, group, np.argsort(by_rarity)[samples.targets])
+            strata = by_rarity[strata]
+        keys = first if seed is None else scramble(numbers ^ np.uint64(seed))
+        order = np.lexsort((keys, strata))
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        strata, sizes = strata[order], sizes[order]
+        counts = np.bincount(strata)
+        start = (np.cumsum(counts) - counts)[strata]
+        before = np.cumsum(sizes) - sizes
+
+        self.place = place[group]  # of each sample's group in the line; the rest is by place
+        self.rank = np.arange(len(order)) - start  # within its stratum
+        self.peers = counts[strata]  # groups in its stratum
+        self.total = np.bincount(strata, sizes)[strata]  # samples in its stratum
+        self.middle = before - before[start] + sizes / 2  # in samples from the stratum's start
+
+    def cut(self, train: np.ndarray | float, test: float | None = None) -> Division:
+        """The head of each stratum, and what follows it (with None, all the rest).
+
+        An amount below 1 is a share. A stratum of two groups or more gives some to each side.
+        """
+        head = self.middle <= self._samples(train)
+        head = (head & (self.rank < self.peers - 1)) | (self.rank == 0)
+        tail = ~head
+        if test is not None:
+            follows_head = np.roll(head, 1)
+            tail &= follows_head | (self.middle <= self._samples(train) + self._samples(test))
+        return np.flatnonzero(head[self.place]), np.flatnonzero(tail[self.place])
+
+    def folds(self, k: int) -> list[Division]:
+        """Groups dealt out in turn. One that is alone in its stratum is never held out."""
+        fold = np.where(self.peers > 1, np.cumsum(self.peers > 1) % k, -1)[self.place]
+        return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(k)]
+
+    def _samples(self, amount: np.ndarray | float) -> np.ndarray:
+        return np.where(amount >= 1, amount, np.round(amount * self.total, 6))
+
+
+def inner_split(samples: Samples, seed: int) -> Division:
+    """(fit, held) indices into training samples. About a quarter of each class is held."""
+    return _usable([Queue(samples, derive(seed, "inner split")).cut(1 - HELD_SHARE)])[0]
+
+
+def inner_folds(samples: Samples, k: int, seed: int) -> list[Division]:
+    """(fit, held) indices of k folds, or of fewer if there are not k groups to hold out."""
+    return _usable(Queue(samples, derive(seed, "inner folds")).folds(k))
+
+
+def _usable(divisions: list[Division]) -> list[Division]:
+    if usable := [(fit, held) for fit, held in divisions if len(held)]:
+        return usable
+    raise InputError(
+        "no class has two independent training samples, so none can be held out to choose a "
+        "setting; raise split.train, or turn off `select` and give each tuned setting one value"
+    )

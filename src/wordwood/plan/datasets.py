@@ -1,0 +1,80 @@
+"""Plans a dataset's splits. Its files are surveyed here, so bad data stops a run before any job."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wordwood.datasets.catalogue import Catalogue
+from wordwood.datasets.names import some
+from wordwood.datasets.protocol import Trial, trials
+from wordwood.datasets.sources import read_catalogue
+from wordwood.errors import InputError
+from wordwood.plan.artefact import RESULTS, Artefact, Listing, Needs, short_hash
+from wordwood.plan.fingerprint import fingerprint
+
+# No dataset's folder starts with an underscore.
+SURVEYS = RESULTS / "_surveys"
+DEMOS = RESULTS / "_demo"
+
+
+@dataclass(frozen=True)
+class Split:
+    dataset: str
+    replica: int
+    columns: dict[str, Any]  # for the summary: classes
+    train: Listing
+    test: Listing
+    table: Artefact  # split.csv
+    notes: list[str]  # what the user should know about the data
+
+
+def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Split]:
+    """`settings` is one resolved entry of the config's `datasets`."""
+    try:
+        catalogue = read_catalogue(settings, survey_cache())
+        _accept(catalogue, settings)
+        return [_split(name, catalogue, trial) for trial in trials(catalogue, settings, seed)]
+    except InputError as fault:
+        raise InputError(f"datasets.{name}: {fault}") from None
+
+
+def survey_cache() -> Path:
+    """A folder for each version of the readers, since another may find other values."""
+    return SURVEYS / short_hash(fingerprint("wordwood.datasets.sources"))
+
+
+def _accept(catalogue: Catalogue, settings: Mapping[str, Any]) -> None:
+    if unreadable := catalogue.unreadable:
+        if settings["unreadable"] != "skip":
+            causes = "".join(f"\n  {path}: {cause}" for path, cause in unreadable.items())
+            raise InputError(
+                f"{len(unreadable):,} of its files cannot be read. Mend or remove them, or set "
+                f"`unreadable: skip` to go on without them.{causes}"
+            )
+        catalogue.notes.append(f"unreadable files, skipped: {some(list(unreadable))}")
+    if not len(catalogue.samples):
+        raise InputError("no sample is left; check the files and `exclude`")
+
+
+def _split(name: str, catalogue: Catalogue, trial: Trial) -> Split:
+    inputs = {
+        "train": Listing(name, "train", trial.train),
+        "test": Listing(name, "test", trial.test),
+    }
+    if len(trial.copies):
+        inputs["copies"] = Listing(name, "copies", trial.copies)
+    notes = catalogue.notes + trial.notes
+    count = len(trial.train) + len(trial.test)
+    table = Artefact(
+        "dataset",
+        name,
+        "split",
+        "split.csv",
+        {"notes": notes, "unreadable": catalogue.unreadable},
+        dict(inputs),
+        f"datasets.{name}",
+        Needs(bytes=300 * count, seconds=5e-6 * count),
+    )
+    columns = {"classes": len(trial.train.classes)}
+    return Split(name, trial.replica, columns, inputs["train"], inputs["test"], table, notes)
