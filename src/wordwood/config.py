@@ -9,7 +9,9 @@ Each top-level key has a JSON Schema file. Three keywords are ours:
 
 import difflib
 import math
-from collections.abc import Mapping
+import os
+import re
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -21,13 +23,65 @@ from wordwood.errors import InputError
 from wordwood.home import HOME
 
 MAX_SWEEP = 1000
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NUMBERS = {"integer", "number"}
 Schema = dict[str, Any]
+_PLAIN = re.compile(r"|~|null|<<|true|false|0|-?[1-9]\d{0,17}|-?(0|[1-9]\d{0,5})\.\d{0,2}[1-9]")
 
 
 @cache
 def sections() -> dict[str, Schema]:
     paths = sorted((HOME / "workflow" / "schemas").glob("*.yaml"))
     return {path.stem: yaml.safe_load(path.read_text(encoding="utf-8")) for path in paths}
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves text as typed. To plain YAML, the class 007 is 7 and the folder `no` is false."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        tag = super().resolve(kind, value, implicit)
+        keeps_spelling = kind is not yaml.ScalarNode or _PLAIN.fullmatch(value)
+        return tag if keeps_spelling else self.DEFAULT_SCALAR_TAG
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise InputError(f"`{name}` is on lines {lines[name]} and {line}; keep one")
+            lines[name] = line
+        return super().construct_mapping(node, deep)
+
+
+def load(
+    paths: Iterable[str | os.PathLike[str]], overrides: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Config files merged in order, then `overrides`, ready for `resolve`.
+
+    The Snakefile passes `workflow.overwrite_configfiles` and `workflow.config_settings.config`,
+    since Snakemake's own reading drops a repeated key without a word.
+    """
+    config: dict[str, Any] = {}
+    for path in paths:
+        try:
+            with open(path, encoding="utf-8") as stream:
+                given = yaml.load(stream, _Loader)
+        except UnicodeDecodeError:
+            raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        except OSError as fault:
+            raise InputError(f"{path}: {fault.strerror}") from None
+        except (yaml.YAMLError, InputError) as fault:
+            raise InputError(f"{path}: {' '.join(str(fault).split())}") from None
+        if not isinstance(given, dict):
+            raise InputError(f"{path}: a config has `key: value` lines, such as `datasets:`")
+        config = _merged(config, given)
+    return _merged(config, overrides or {})
+
+
+def _merged(base: Any, update: Any) -> Any:
+    if not isinstance(base, Mapping) or not isinstance(update, Mapping):
+        return update
+    return {**base, **{key: _merged(base.get(key), value) for key, value in update.items()}}
 
 
 def resolve(config: Mapping[str, Any], source: str = "config") -> dict[str, Any]:
@@ -48,6 +102,10 @@ def _resolve(value: Any, schema: Schema, key: str, fill: bool) -> Any:
         value = {}
     if isinstance(value, Mapping) and {"properties", "additionalProperties"} & schema.keys():
         return _resolve_mapping(value, schema, key, fill and not schema.get("partial"))
+    if "items" in schema and (schema.get("type") == "array" or isinstance(value, list)):
+        items = value if isinstance(value, list | tuple) else [] if value is None else [value]
+        value = [_resolve(item, schema["items"], key, fill) for item in items]
+        schema = schema | {"items": {}}
     value = _as_meant(value, schema)
     if fault := best_match(Draft202012Validator(schema).iter_errors(value)):
         hint = _nearest(value, schema["enum"]) if "enum" in schema else ""
@@ -89,15 +147,18 @@ def _points(value: Any, key: str) -> list[Any]:
 def _as_meant(value: Any, schema: Schema) -> Any:
     """Give equal values one spelling: YAML reads 1e-3 as text, and `--config` gives only text."""
     types = schema.get("type", [])
+    types = [types] if isinstance(types, str) else types
     if isinstance(value, str) and "enum" in schema:
         return next((name for name in schema["enum"] if name == value.strip().lower()), value)
     if isinstance(value, str) and "boolean" in types and "string" not in types:
-        return {"true": True, "false": False}.get(value.lower(), value)
-    if isinstance(value, str | float) and ("integer" in types or "number" in types):
+        return _BOOLEANS.get(value.lower(), value)
+    if isinstance(value, int | float) and "string" in types and not _NUMBERS & set(types):
+        return str(value).lower()
+    if isinstance(value, str | float) and _NUMBERS & set(types):
         try:
             number = float(value)
         except ValueError:
-            return value
+            return str(value).lower() if "pattern" in schema else value  # `rest`, `all`
         if not math.isfinite(number):
             return str(value)
         return int(number) if number.is_integer() else number

@@ -1,14 +1,16 @@
 """All the samples of a dataset, before they are split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
-from wordwood.datasets.names import canonical, natural
+from wordwood.datasets.labels import Labels, numbered
+from wordwood.datasets.names import canonical
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import scramble
+from wordwood.errors import InputError
 from wordwood.seeds import derive
 
 
@@ -36,27 +38,28 @@ class Catalogue:
 
 def listed(
     kind: Literal["images", "vectors"],
-    files: Mapping[str, str],
+    paths: list[str],
+    names: list[str],
     counts: Sequence[int] | None,
     digests: np.ndarray,
-    labels: tuple[list[str], np.ndarray],
+    labels: Labels,
     groups: np.ndarray | None = None,
     layout: dict[str, Any] | None = None,
 ) -> Samples:
-    """Samples for `files` (name by path), which hold `counts` rows each, or else one image.
+    """Samples for files that hold `counts` rows each, or else one image.
 
     A sample whose group is 0, or not given, is a group by itself.
     """
-    file = np.repeat(np.arange(len(files), dtype=np.int32), 1 if counts is None else counts)
+    file = np.repeat(np.arange(len(paths), dtype=np.int32), 1 if counts is None else counts)
     row = np.full(len(file), -1, np.int64)
     if counts is not None:
         row = np.arange(len(file)) - (np.cumsum(counts) - counts)[file]
-    by_name = np.array([derive("sample", canonical(name)) for name in files.values()], np.uint64)
+    by_name = np.array([derive("sample", canonical(name)) for name in names], np.uint64)
     own = scramble(by_name[file] + row.astype(np.uint64))
     return Samples(
         kind,
-        list(files),
-        list(files.values()),
+        paths,
+        names,
         labels[0],
         file,
         row,
@@ -68,20 +71,14 @@ def listed(
     )
 
 
-def numbered(labels: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """(classes in natural order, each label's class). A class keeps its first spelling."""
-    spelling: dict[str, str] = {}
-    class_of = {x: spelling.setdefault(canonical(x), x) for x in dict.fromkeys(labels)}
-    classes = sorted(spelling.values(), key=natural)
-    number = {name: index for index, name in enumerate(classes)}
-    return classes, np.array([number[class_of[label]] for label in labels], np.int32)
-
-
-def numbered_array(labels: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """`numbered` for whole numbers or text, by way of the distinct values."""
-    values, which = np.unique(labels, return_inverse=True)
-    classes, number = numbered([str(value) for value in values.tolist()])
-    return classes, number[which]
+def sided(catalogue: Catalogue, sides: np.ndarray | None) -> Catalogue:
+    """With the split that `tables.given_sides` read, if there is one."""
+    if sides is None:
+        return catalogue
+    catalogue.tested = sides == 1
+    if unused := np.count_nonzero(sides < 0):
+        catalogue.notes.append(f"validation rows, not used: {unused:,}")
+    return catalogue.take(sides >= 0) if unused else catalogue
 
 
 def group_numbers(names: Sequence[str]) -> np.ndarray:
@@ -92,6 +89,8 @@ def group_numbers(names: Sequence[str]) -> np.ndarray:
 def joined(train: Catalogue, test: Catalogue) -> Catalogue:
     """Two sources as one dataset with a given split."""
     first, second = train.samples, test.samples
+    if train.tested is not None or test.tested is not None:
+        raise InputError("a file with a `split` column holds both sides; name that file alone")
     if first.classes:
         classes, number = numbered(first.classes + second.classes)
         second = replace(

@@ -25,8 +25,9 @@ class Samples:
     targets: np.ndarray  # int32 index into `classes`, or float64
     groups: np.ndarray  # uint64: samples that share one never straddle a split
     mirrored: np.ndarray  # bool: flip the image left to right on reading
-    # How to read the files, as JSON values. Vectors have at least `n_features`, and
-    # `categorical`, the indices of columns that hold category numbers.
+    # How to read the files, as JSON values. Vectors have `n_features`, `dtype`, `signed` (some
+    # value is negative) and `categorical`, the indices of columns that hold category numbers.
+    # Tables add the names of their `columns`, and the `categories` of each categorical one.
     layout: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -59,6 +60,10 @@ class Samples:
         columns: dict[str, Any] = {
             key: np.concatenate([getattr(self, key), getattr(other, key)]) for key in _COLUMNS
         }
+        if "dtype" in self.layout:
+            dtype = np.promote_types(self.layout["dtype"], other.layout["dtype"]).name
+            signed = self.layout["signed"] or other.layout["signed"]
+            columns["layout"] = self.layout | {"dtype": dtype, "signed": signed}
         return replace(self, paths=list(names), file_names=list(names.values()), **columns)
 
     def digest(self) -> str:

@@ -1,6 +1,7 @@
 """From a dataset's settings to its catalogue."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,17 @@ import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue, joined
 from wordwood.datasets.idx import is_idx, published_pair
-from wordwood.datasets.image_sources import folder_catalogue, idx_catalogue, side_folders
+from wordwood.datasets.ilsvrc import ilsvrc_catalogue
+from wordwood.datasets.image_sources import (
+    folder_catalogue,
+    idx_catalogue,
+    side_folders,
+    table_catalogue,
+)
 from wordwood.datasets.names import canonical, some
 from wordwood.datasets.samples import Samples
+from wordwood.datasets.tables import is_table
+from wordwood.datasets.vector_sources import vector_catalogue
 from wordwood.errors import InputError
 
 Settings = Mapping[str, Any]
@@ -24,6 +33,10 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
         raise InputError("give either `images` or `vectors`")
     kind = "images" if "images" in settings else "vectors"
     source = settings[kind]
+    if kind == "images" and (
+        settings["task"] == "number" or settings["categorical"] or settings["ignore"]
+    ):
+        raise InputError("`task: number`, `categorical` and `ignore` apply only to `vectors`")
     if isinstance(source, str) and kind == "images" and os.path.isdir(_existing(source)):
         folder = _existing(source)
         source = published_pair(folder) or side_folders(folder) or source
@@ -33,12 +46,18 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
         train = _read_one(kind, source["train"], "train", settings, None, cache)
         test = _read_one(kind, source["test"], "test", settings, train.samples, cache)
         catalogue = joined(train, test)
+    elif source.keys() - {"part"} == {"ilsvrc2010"}:
+        folder = _existing(source["ilsvrc2010"])
+        catalogue = ilsvrc_catalogue(folder, source.get("part", "test"), cache)
     else:
         raise InputError(f"`{kind}` is one path, or both `train` and `test`")
     catalogue = _without(catalogue, settings["exclude"])
     if conflicts := label_conflicts(catalogue.samples):
         notes = [" = ".join(names) for names in conflicts]
         catalogue.notes.append(f"copies under different labels: {some(notes)}")
+    spellings = Counter(name.casefold() for name in catalogue.samples.classes if len(name) > 1)
+    if alike := [name for name in catalogue.samples.classes if spellings[name.casefold()] > 1]:
+        catalogue.notes.append(f"separate classes that differ only in letter case: {some(alike)}")
     return catalogue
 
 
@@ -79,10 +98,14 @@ def _read_one(
         raise InputError(f"`labels` is one path or `train` and `test`, just as `{kind}` is")
     labels = labels and _existing(labels[side] if side else labels)
     excluded = {canonical(name) for name in settings["exclude"]}
+    if kind == "vectors":
+        return vector_catalogue(path, prefix, labels, settings, train, cache)
     if os.path.isdir(path):
         return folder_catalogue(path, prefix, excluded, cache)
     if is_idx(path):
         return idx_catalogue(path, prefix, labels, cache)
+    if is_table(path):
+        return table_catalogue(path, prefix, settings.get("target"), excluded, cache)
     raise InputError(f"{path}: not a folder, a CSV or TSV table, or an IDX file")
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from wordwood.datasets.catalogue import Catalogue
+from wordwood.datasets.demo import PACKAGES, demo_images
 from wordwood.datasets.names import some
 from wordwood.datasets.protocol import Trial, trials
 from wordwood.datasets.sources import read_catalogue
 from wordwood.errors import InputError
 from wordwood.plan.artefact import RESULTS, Artefact, Listing, Needs, short_hash
-from wordwood.plan.fingerprint import fingerprint
+from wordwood.plan.fingerprint import fingerprint, library_version
 
 # No dataset's folder starts with an underscore.
 SURVEYS = RESULTS / "_surveys"
@@ -32,7 +33,7 @@ class Split:
 def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Split]:
     """`settings` is one resolved entry of the config's `datasets`."""
     try:
-        catalogue = read_catalogue(settings, survey_cache())
+        catalogue = read_catalogue(_with_demo(settings), survey_cache())
         _accept(catalogue, settings)
         return [_split(name, catalogue, trial) for trial in trials(catalogue, settings, seed)]
     except InputError as fault:
@@ -42,6 +43,15 @@ def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Spli
 def survey_cache() -> Path:
     """A folder for each version of the readers, since another may find other values."""
     return SURVEYS / short_hash(fingerprint("wordwood.datasets.sources"))
+
+
+def _with_demo(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    images = settings.get("images")
+    if not isinstance(images, Mapping) or images.keys() != {"demo"}:
+        return settings
+    name = images["demo"]
+    made_by = [fingerprint("wordwood.datasets.demo"), library_version(PACKAGES[name])]
+    return {**settings, "images": demo_images(name, DEMOS / f"{name}-{short_hash(made_by)}")}
 
 
 def _accept(catalogue: Catalogue, settings: Mapping[str, Any]) -> None:

@@ -1,0 +1,124 @@
+"""Tables of attributes: one sample a row, with numeric and categorical columns."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from wordwood.datasets.names import canonical
+from wordwood.datasets.tables import Row, Table
+from wordwood.errors import InputError
+
+CHUNK_CELLS = 1 << 18
+MAX_CATEGORIES = 10_000
+_NUMERIC = re.compile(r"[\s(<>$€£+\-−.,]*\d")  # meant as a number, however it is written
+_COMMA = re.compile(r"\s*[+-]?\d*,\d+([eE][+-]?\d+)?\s*")
+_THOUSANDS = re.compile(r"\s*[+-]?[1-9]\d{0,2},\d{3}\s*")
+_SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+class Attributes:
+    """Turns a table's rows into numbers. A category's number is its order of first appearance."""
+
+    def __init__(self, table: Table, columns: list[int]) -> None:
+        self.table, self.columns = table, columns
+        self.categories: dict[int, dict[str, int]] = {}  # by position in `columns`
+        self.settled = False  # if so, every new category gets the one number after the last
+        rows, step = table.rows(), max(1, CHUNK_CELLS // len(table.header))
+        batches = iter(lambda: list(islice(rows, step)), [])
+        self.head = next(batches)
+        self.batches = chain([self.head], batches)
+        cells = {cell for _, row in self.head for cell in row if "," in cell}
+        commas = any(_COMMA.fullmatch(cell) and not _THOUSANDS.fullmatch(cell) for cell in cells)
+        self.decimal = "," if commas else "."
+
+    @classmethod
+    def inferred(cls, table: Table, columns: list[int], categorical: Sequence[int]) -> "Attributes":
+        """Columns are categorical if they are named so, or if their first rows hold no number."""
+        attributes = cls(table, columns)
+        for position, column in enumerate(columns):
+            cells = (row[column] for _, row in attributes.head)
+            if column in categorical:
+                attributes.categories[position] = {}
+            elif not any(map(_NUMERIC.match, cells)):
+                attributes.categories[position] = {}
+                distinct = len(set(table.texts(attributes.head, column)))
+                if distinct > max(20, len(attributes.head) / 2):
+                    raise InputError(
+                        f"{table.path}: `{table.header[column]}` is text that seldom repeats, like "
+                        "a name; list it under `ignore`, or under `categorical` to learn from it"
+                    )
+        return attributes
+
+    @classmethod
+    def like(cls, table: Table, layout: Mapping[str, Any]) -> "Attributes":
+        """With the columns and categories of another table."""
+        attributes = cls(table, table.columns(layout["columns"]))
+        attributes.settled = True
+        for position, names in zip(layout["categorical"], layout["categories"], strict=True):
+            attributes.categories[position] = {name: code for code, name in enumerate(names)}
+        return attributes
+
+    def layout(self) -> dict[str, Any]:
+        return {
+            "columns": [self.table.header[column] for column in self.columns],
+            "categorical": list(self.categories),
+            "categories": [list(codes) for codes in self.categories.values()],
+        }
+
+    def values(self, rows: list[Row]) -> np.ndarray:
+        values = np.empty((len(rows), len(self.columns)))
+        numeric = [p for p in range(len(self.columns)) if p not in self.categories]
+        values[:, numeric] = self._numbers(rows, [self.columns[p] for p in numeric])
+        for position, codes in self.categories.items():
+            names = map(canonical, self.table.texts(rows, self.columns[position]))
+            code = codes.get if self.settled else codes.setdefault
+            values[:, position] = [code(name, len(codes)) for name in names]
+            if len(codes) > MAX_CATEGORIES:
+                raise InputError(
+                    f"{self.table.path}: `{self.table.header[self.columns[position]]}` has over "
+                    f"{MAX_CATEGORIES:,} categories; list it under `ignore`"
+                )
+        return values
+
+    def _numbers(self, rows: list[Row], columns: list[int]) -> np.ndarray:
+        cells = [row[column] for _, row in rows for column in columns]
+        if self.decimal == ",":
+            cells = [cell.translate(_SWAP_MARKS) for cell in cells]
+        try:
+            values = np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            values = np.array([_float_or_nan(cell) for cell in cells])
+        if np.isfinite(values).all():
+            return values.reshape(len(rows), len(columns))
+        row, position = divmod(int(np.isfinite(values).argmin()), len(columns))
+        line, cell = rows[row][0], rows[row][1][columns[position]].strip()
+        name = self.table.header[columns[position]]
+        if not cell:
+            raise self.table.fault(line, f"`{name}` is empty or the row is short; fill it in")
+        raise self.table.fault(
+            line,
+            f"`{name}` is {cell!r}, not a plain finite number with {self.decimal!r} as its decimal "
+            "mark; correct it, or list the column under `categorical` or `ignore`",
+        )
+
+
+def table_chunks(path: str, layout: Mapping[str, Any]) -> Iterator[np.ndarray]:
+    """The attributes that `layout` names, from any table that has them."""
+    attributes = Attributes.like(table_like(path, layout), layout)
+    return map(attributes.values, attributes.batches)
+
+
+def table_like(path: str, layout: Mapping[str, Any]) -> Table:
+    if "columns" not in layout:
+        raise InputError(f"{path}: the training vectors were not a table, so this cannot be one")
+    return Table(path, layout["columns"], f"the training column `{layout['columns'][0]}`")
+
+
+def _float_or_nan(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return np.nan

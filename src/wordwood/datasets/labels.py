@@ -1,0 +1,78 @@
+"""From labels as files hold them to classes or a numeric target."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordwood.datasets.idx import is_idx, read_idx
+from wordwood.datasets.names import canonical, natural
+from wordwood.datasets.tables import lines
+from wordwood.datasets.vecs import vecs_chunks
+from wordwood.errors import InputError
+
+Labels = tuple[list[str], np.ndarray]  # (classes, index into them), or ([], float64 targets)
+LABEL_COLUMNS = ("label", "target", "class")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def numbered(labels: Sequence[str]) -> Labels:
+    """Classes in natural order, each in its first spelling."""
+    spelling: dict[str, str] = {}
+    class_of = {x: spelling.setdefault(canonical(x), x) for x in dict.fromkeys(labels)}
+    classes = sorted(spelling.values(), key=natural)
+    number = {name: index for index, name in enumerate(classes)}
+    return classes, np.array([number[class_of[label]] for label in labels], np.int32)
+
+
+def interpreted(
+    labels: np.ndarray | list[str],
+    task: str,
+    path: str,
+    lines: Sequence[int] | None = None,
+    decimal: str = ".",
+) -> Labels:
+    """Labels for a `task` of "classes", "number" or "auto". `lines` are their places in a table."""
+
+    def refuse(index: int, cause: str) -> InputError:
+        place = f"line {lines[index]}" if lines else f"row {index + 1}"
+        return InputError(f"{path}, {place}: the label {str(labels[index])!r} {cause}")
+
+    if isinstance(labels, list):
+        if "" in labels:
+            raise refuse(labels.index(""), "is empty; fill it in or drop the row")
+        value = {text: _number(text, decimal) for text in set(labels)}
+        numbers = np.array([value[text] for text in labels])
+    elif np.isfinite(labels).all():
+        numbers = labels.astype(np.float64)
+    else:
+        raise refuse(int(np.isfinite(labels).argmin()), "is not a class or a finite number")
+    known = np.isfinite(numbers)
+    fractional = bool((numbers[known] % 1).any())
+    if task == "number" or (task == "auto" and fractional and known.mean() > 0.5):
+        if not known.all():
+            raise refuse(int(known.argmin()), "is not a number; correct it, or set `task: classes`")
+        return [], numbers
+    if isinstance(labels, list):
+        return numbered(labels)
+    values, which = np.unique(labels, return_inverse=True)
+    classes, number = numbered([str(v if v % 1 else int(v)) for v in values.tolist()])
+    return classes, number[which]
+
+
+def read_labels(path: str) -> np.ndarray | list[str]:
+    """A file of labels alone: IDX, ivecs or fvecs of length 1, or text with one a line."""
+    if is_idx(path):
+        return read_idx(path, 1)
+    if path.lower().endswith("vecs"):
+        values = np.concatenate(list(vecs_chunks(path)))
+        if min(values.shape) != 1:
+            raise InputError(f"{path}: holds {values.shape[1]} values a row, not one label")
+        return values.ravel()
+    return [line.strip() for line in lines(path) if line.strip()]
+
+
+def _number(text: str, decimal: str) -> float:
+    if decimal != ".":
+        text = text.translate({ord(decimal): ".", ord("."): decimal})
+    return float(text) if _NUMBER.fullmatch(text) else np.nan

@@ -1,0 +1,179 @@
+"""Catalogues of ready features. Surveying a file reads and checks each of its rows once."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordwood.datasets import arrays, vecs
+from wordwood.datasets.attributes import Attributes, table_like
+from wordwood.datasets.catalogue import Catalogue, group_numbers, listed, sided
+from wordwood.datasets.digests import row_digests
+from wordwood.datasets.labels import LABEL_COLUMNS, Labels, interpreted, read_labels
+from wordwood.datasets.samples import Samples
+from wordwood.datasets.survey import remembered
+from wordwood.datasets.tables import Table, given_sides, is_table, key
+from wordwood.datasets.vectors import file_chunks
+from wordwood.errors import InputError
+from wordwood.progress import track
+from wordwood.store import State, narrowed
+
+_TABLE_KEYS = ("target", "categorical", "ignore")
+
+
+def vector_catalogue(
+    path: str,
+    prefix: str,
+    labels: str | None,
+    settings: Mapping[str, Any],
+    train: Samples | None,
+    cache: Path | None,
+) -> Catalogue:
+    """A test file is read as the `train` samples were: same task, columns and categories."""
+    options = {name: settings.get(name) for name in ("task", *_TABLE_KEYS)}
+    if train is not None:
+        options |= {"task": "classes" if train.classes else "number", "like": train.layout}
+    if path.lower().endswith(tuple(vecs.TYPES)):
+        labels = labels or str(vecs.labels_beside(path))
+        if not os.path.exists(labels):
+            raise InputError(f"{path}: has no labels; write {labels}, one a line, or set `labels`")
+    if is_table(path):
+        found = remembered([path], options, cache, lambda: _survey_table(path, options))
+    else:
+        sources = [path, labels] if labels else [path]
+        found = remembered(sources, options, cache, lambda: _survey_arrays(path, labels, options))
+    layout = json.loads(found["layout"])
+    if train is not None and layout["n_features"] != train.layout["n_features"]:
+        raise InputError(
+            f"{path}: its rows have {layout['n_features']} values, but training rows have "
+            f"{train.layout['n_features']}"
+        )
+    samples = listed(
+        "vectors",
+        [path],
+        [prefix + Path(path).name],
+        [len(found["digests"])],
+        found["digests"],
+        (found["classes"], found["targets"]),
+        found["groups"],
+        layout,
+    )
+    catalogue = sided(Catalogue(samples, notes=list(found["notes"])), found["sides"])
+    if not samples.classes and options["task"] == "auto":
+        catalogue.notes.append("the labels are not all whole numbers, so this is a regression")
+    return catalogue
+
+
+def measured(path: str, chunks: Iterable[np.ndarray]) -> tuple[np.ndarray, dict[str, Any]]:
+    """(each row's digest, layout) of a file's rows."""
+    digests, dtype, signed, done = [], np.dtype(np.uint8), False, 0
+    for chunk in track(chunks, f"checking {path}"):
+        dtype = np.promote_types(dtype, exact_type(path, chunk, done))
+        signed = signed or bool(chunk.min() < 0)
+        digests.append(row_digests(chunk))
+        done += len(chunk)
+    layout = {"n_features": chunk.shape[1], "categorical": [], "dtype": dtype.name}
+    return np.concatenate(digests), layout | {"signed": signed}
+
+
+def exact_type(path: str, chunk: np.ndarray, done: int) -> np.dtype:
+    """The least of uint8, uint16, float32 and float64 for these rows, which follow `done`."""
+    if chunk.dtype.kind == "f" and not np.isfinite(chunk).all():
+        row, column = np.argwhere(~np.isfinite(chunk))[0]
+        raise InputError(
+            f"{path}, row {done + row + 1}: value {column + 1} is {chunk[row, column]}; "
+            "fill it in or drop the row"
+        )
+    if chunk.dtype.kind == "f" and chunk.itemsize == 2:
+        chunk = chunk.astype(np.float32)
+    if (dtype := narrowed(chunk).dtype) in (np.uint8, np.uint16):
+        return dtype
+    with np.errstate(over="ignore"):
+        return np.dtype(np.float32 if (chunk.astype(np.float32) == chunk).all() else np.float64)
+
+
+def _survey_arrays(path: str, labels: str | None, options: Mapping[str, Any]) -> State:
+    if given := [name for name in _TABLE_KEYS if options[name]]:
+        raise InputError(f"{path}: is not a table, so `{given[0]}` does not apply; remove it")
+    digests, layout = measured(path, file_chunks(path, {}))
+    count, groups, sides = len(digests), None, None
+    y = read_labels(labels) if labels else None
+    if path.lower().endswith(arrays.ENDINGS):
+        y = y if labels else arrays.read_column(path, count, "y")
+        if (names := arrays.read_column(path, count, "groups", "group")) is not None:
+            groups = group_numbers(list(map(str, names)))
+        if (words := arrays.read_column(path, count, "split")) is not None:
+            sides = given_sides(list(map(str, words)), path)
+    if y is None:
+        raise InputError(f"{path}: has no array y; save the labels in it, or set `labels`")
+    if len(y) != count:
+        raise InputError(f"{labels}: holds {len(y)} labels for the {count} rows of {path}")
+    return _found(digests, layout, interpreted(y, options["task"], labels or path), groups, sides)
+
+
+def _survey_table(path: str, options: Mapping[str, Any]) -> State:
+    names = [options["target"]] if options["target"] else LABEL_COLUMNS
+    hint = f"a column named {' or '.join(names)}; name the label column in `target`"
+    table = table_like(path, options["like"]) if "like" in options else Table(path, names, hint)
+    if len(targets := [name for name in table.header if key(name) in map(key, names)]) != 1:
+        raise InputError(
+            f"{path}: needs just one label column, but has {len(targets)}; name it in `target`"
+        )
+    (target,) = table.columns(targets)
+    group, split = (
+        None if table.column(n) == target else table.column(n) for n in ("group", "split")
+    )
+    notes = []
+    if "like" in options:
+        attributes = Attributes.like(table, options["like"])
+    else:
+        categorical = table.columns(options["categorical"])
+        group, split = (None if column in categorical else column for column in (group, split))
+        others = {target, group, split, *table.columns(options["ignore"])}
+        columns = [c for c, name in enumerate(table.header) if name and c not in others]
+        if not columns:
+            raise InputError(f"{path}: has no column to learn from beside `{targets[0]}`")
+        attributes = Attributes.inferred(table, columns, categorical)
+        unnamed = [c for c, name in enumerate(table.header) if not name]
+        if used := [c for c in unnamed if any(table.texts(attributes.head, c, required=False))]:
+            notes.append(f"column {used[0] + 1} of {path} has no name, so it is not used")
+
+    lines: list[int] = []
+    texts: dict[int, list[str]] = {c: [] for c in (target, group, split) if c is not None}
+
+    def chunks() -> Iterator[np.ndarray]:
+        for rows in attributes.batches:
+            yield attributes.values(rows)
+            lines.extend(line for line, _ in rows)
+            for column, values in texts.items():
+                values += table.texts(rows, column, required=column != group)
+
+    digests, layout = measured(path, chunks())
+    return _found(
+        digests,
+        layout | attributes.layout(),
+        interpreted(texts[target], options["task"], path, lines, attributes.decimal),
+        None if group is None else group_numbers(texts[group]),
+        None if split is None else given_sides(texts[split], path, lines),
+    ) | {"notes": notes}
+
+
+def _found(
+    digests: np.ndarray,
+    layout: dict[str, Any],
+    labels: Labels,
+    groups: np.ndarray | None,
+    sides: np.ndarray | None,
+) -> State:
+    return {
+        "digests": digests,
+        "layout": json.dumps(layout),
+        "classes": labels[0],
+        "targets": labels[1],
+        "groups": groups,
+        "sides": sides,
+        "notes": [],
+    }
