@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from wordwood.errors import InputError
 
@@ -23,6 +23,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_FLOAT_SAMPLES = 3  # a value of TIFF's SampleFormat
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; shrink or tile it"
 
 pillow_heif.register_heif_opener()
@@ -77,11 +78,17 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
 
 def upright(image: Image.Image) -> Image.Image:
     """Decode an opened image, to mode L or RGB."""
+    stream = getattr(image, "fp", None)
+    deep = image.format in ("PNG", "TIFF") and ";16" in str(getattr(image, "tile", ""))
     image.load()  # this already turns a TIFF, and drops its orientation tag
     turn = None
     with suppress(Exception):  # damaged metadata leaves the pixels good
         turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    picture = _eight_bit(image) if image.mode[0] in "IF" else image
+    picture = image
+    if image.mode[0] in "IF":
+        picture = _deep_grey(image)
+    elif stream and deep and "RGB" in image.mode and np.asarray(image)[..., :3].max() < 16:
+        picture = _deep_colour(stream)  # 12-bit values, of which Pillow kept only the high byte
     if picture.has_transparency_data:
         layer = picture.convert("RGBA")
         picture = Image.new("RGB", layer.size, "white")
@@ -97,6 +104,8 @@ def _identify(stream: BinaryIO) -> Image.Image:
     except UnidentifiedImageError:
         stream.seek(0)
         head = stream.read(64).lstrip().lower()
+    if head.startswith((b"ii*\0", b"mm\0*")):
+        return _other_tiff(stream)
     if not head:
         cause = "the file is empty; copy it again"
     elif head.startswith(b"version https://git-lfs"):
@@ -108,19 +117,51 @@ def _identify(stream: BinaryIO) -> Image.Image:
     raise UnidentifiedImageError(cause)
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """Scale a deep grey image by the least usual range that holds its values."""
+def _other_tiff(stream: BinaryIO) -> Image.Image:
+    """Pillow has no mode for colour in floats, or for doubles."""
+    stream.seek(0)
+    tags = TiffImagePlugin.ImageFileDirectory_v2(stream.read(8))
+    stream.seek(tags.next)
+    tags.load(stream)
+    if ExifTags.Base.ImageWidth not in tags:
+        raise OSError("its TIFF directory is missing")
+    if tags[ExifTags.Base.ImageWidth] * tags[ExifTags.Base.ImageLength] > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    if tags.get(ExifTags.Base.SampleFormat, (1,))[0] != _FLOAT_SAMPLES:
+        raise UnidentifiedImageError("a TIFF with unusual channels; save it as grey or RGB")
+    return _deep_colour(stream)
+
+
+def _deep_colour(stream: IO[bytes]) -> Image.Image:
+    """Like Pillow, OpenCV turns a TIFF upright and leaves a PNG as it is stored."""
+    import cv2
+
+    stream.seek(0)
+    stored = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+    if stored is None:
+        raise OSError("its pixels cannot be decoded")
+    if stored.ndim == 2:
+        return Image.fromarray(_eight_bit(stored))
+    alpha = [_eight_bit(stored[..., 3])] if stored.shape[2] == 4 else []
+    return Image.fromarray(np.dstack([_eight_bit(stored[..., 2::-1]), *alpha]))
+
+
+def _deep_grey(image: Image.Image) -> Image.Image:
     stored = np.asarray(image)
-    values = np.nan_to_num(stored.astype(np.float32), copy=False, posinf=0, neginf=0)
-    values -= min(values.min(), 0)
-    high = float(values.max())
-    ranges = (1, 255, 4095, 65535) if image.mode == "F" else (255, 4095, 65535)
-    # Processing leaves floats a little above 1, which does not make them 8-bit values.
-    white = next((max(top, high) for top in ranges if high < top + 1), high)
-    values *= 255 / white
-    grey = np.rint(values, out=values).astype(np.uint8)
+    grey = _eight_bit(stored)
     if getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0:
         grey = 255 - grey  # Pillow inverts white-is-zero only up to 8 bits
     if "transparency" in image.info:
         grey[stored == image.info["transparency"]] = 255
     return Image.fromarray(grey)
+
+
+def _eight_bit(stored: np.ndarray) -> np.ndarray:
+    """Scale by the least usual range that holds the values."""
+    values = np.nan_to_num(stored.astype(np.float32), copy=False, posinf=0, neginf=0)
+    values -= min(values.min(), 0)
+    high = float(values.max())
+    ranges = (1, 255, 4095, 65535) if stored.dtype.kind == "f" else (255, 4095, 65535)
+    # Processing leaves floats a little above 1, which does not make them 8-bit values.
+    values *= 255 / next((max(top, high) for top in ranges if high < top + 1), high)
+    return np.rint(values, out=values).astype(np.uint8)

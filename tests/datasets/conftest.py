@@ -1,0 +1,15 @@
+import pytest
+
+from wordwood.config import resolve
+from wordwood.plan.datasets import plan_dataset
+
+
+@pytest.fixture
+def plan(tmp_path, monkeypatch):
+    """Plans a dataset from its settings, in an empty working directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def splits(seed=0, **settings):
+        return plan_dataset("d", resolve({"datasets": {"d": settings}})["datasets"]["d"], seed)
+
+    return splits
