@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+import h5py
 import numpy as np
 
 from wordwood.datasets.samples import Samples
@@ -10,6 +11,7 @@ from wordwood.store import Format, StrPath, get, put
 
 FEATURES = Format("features")
 CHUNK_VALUES = 1 << 22
+SPAN_VALUES = 1 << 17
 
 
 def write_features(path: StrPath, samples: Samples, chunks: Iterable[np.ndarray]) -> None:
@@ -25,6 +27,18 @@ def write_features(path: StrPath, samples: Samples, chunks: Iterable[np.ndarray]
             raise RuntimeError(f"{path}: got {done} rows for {len(samples)} samples")
 
 
+def pick_rows(matrix: h5py.Dataset, rows: np.ndarray) -> np.ndarray:
+    """`matrix[rows]`. Near neighbours are read as one span: HDF5's own selection is far slower."""
+    rows = np.asarray(rows, np.int64)
+    out = np.empty((len(rows), matrix.shape[1]), matrix.dtype)
+    order = np.argsort(rows, kind="stable")
+    spans = rows[order] // max(1, SPAN_VALUES // matrix.shape[1])
+    for group in np.split(order, np.flatnonzero(np.diff(spans)) + 1) if len(rows) else []:
+        first = rows[group[0]]
+        out[group] = matrix[first : rows[group[-1]] + 1][rows[group] - first]
+    return out
+
+
 class Matrix:
     """A features file, opened with a normalisation."""
 
@@ -33,11 +47,12 @@ class Matrix:
         with FEATURES.open(path) as file:
             self.samples = Samples.from_state(get(file["samples"]))
             self.shape: tuple[int, int] = file["X"].shape
+            self.dtype: np.dtype = file["X"].dtype
 
     def raw(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
-        """Rows as stored: a slice, or increasing indices."""
+        """Rows as stored: a slice, or indices in any order."""
         with FEATURES.open(self.path) as file:
-            return file["X"][rows]
+            return file["X"][rows] if isinstance(rows, slice) else pick_rows(file["X"], rows)
 
     def read(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         return normalise(self.raw(rows), self.norm)

@@ -1,0 +1,156 @@
+/* The body of products.h, for one vector width. */
+#include "native/lanes.h"
+
+#if LANES == 16 /* VNNI multiplies four bytes a lane; the others two 16-bit values */
+#define GROUP 4
+#define VECTORS 4
+#define POINTS 6
+#else
+#define GROUP 2
+#define VECTORS 2
+#define POINTS 4
+#endif
+#define TILE (VECTORS * LANES)
+
+static void NAME(ww_pack)(const int8_t *vectors, int count, int dimensions, int32_t *packed,
+                          int simd) {
+    for (int k = 0; k < count; k++)
+        for (int d = 0; d < dimensions; d++) {
+            size_t group = ((size_t)(k / TILE) * (dimensions / GROUP) + d / GROUP) * TILE + k % TILE;
+            int16_t value = vectors[(size_t)k * dimensions + d];
+            /* NEON multiplies half a register at a time: each half holds one dimension. */
+            size_t half = simd == WW_NEON ? group / 4 * 8 + d % 2 * 4 + k % 4 : 2 * group + d % 2;
+            if (GROUP == 4) ((int8_t *)packed)[4 * group + d % 4] = (int8_t)value;
+            else memcpy((char *)packed + 2 * half, &value, 2);
+        }
+}
+
+TARGET WW_INLINE ints NAME(ww_multiply_add)(ints sum, int32_t point, ints vectors, int neon) {
+    (void)neon;
+#if LANES == 16
+    /* As assembly, because GCC copies the sum to and fro around the intrinsic. */
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(_mm512_set1_epi32(point)), "v"(vectors));
+    return sum;
+#elif LANES == 8
+    sum += (ints)_mm256_madd_epi16(_mm256_set1_epi32(point), (__m256i)vectors);
+    __asm__("" : "+x"(sum));
+    return sum;
+#elif defined(WW_X86)
+    return sum + (ints)_mm_madd_epi16(_mm_set1_epi32(point), (__m128i)vectors);
+#else
+#ifdef WW_ARM
+    if (neon) {
+        int16x4_t pair = vreinterpret_s16_s32(vdup_n_s32(point));
+        int32x4_t first = vmlal_lane_s16((int32x4_t)sum, vget_low_s16((int16x8_t)vectors), pair, 0);
+        return (ints)vmlal_high_lane_s16(first, (int16x8_t)vectors, pair, 1);
+    }
+#endif
+    return sum + (vectors << 16 >> 16) * (point & 0xffff) + (vectors >> 16) * (point >> 16);
+#endif
+}
+
+/* Copy a block of points into groups. Missing ones repeat the last. */
+TARGET WW_INLINE void NAME(ww_load_points)(const uint8_t *restrict points, int64_t n, int dimensions,
+                                           int32_t (*restrict block)[WW_MAX_DIMENSIONS / GROUP]) {
+    for (int p = 0; p < POINTS; p++) {
+        const uint8_t *point = points + (p < n ? p : n - 1) * dimensions;
+        if (GROUP == 4) memcpy(block[p], point, dimensions);
+        else for (int g = 0; g < dimensions / 2; g++) block[p][g] = point[2 * g] | point[2 * g + 1] << 16;
+    }
+}
+
+TARGET WW_INLINE void NAME(ww_tile)(const ww_vectors *vectors, int first,
+                                    int32_t (*block)[WW_MAX_DIMENSIONS / GROUP],
+                                    ints sums[POINTS][VECTORS], int neon) {
+    int groups = vectors->dimensions / GROUP, g = 0;
+    const int32_t *tile = vectors->packed + (size_t)first * groups;
+    UNROLLED for (int p = 0; p < POINTS; p++)
+        UNROLLED for (int v = 0; v < VECTORS; v++) sums[p][v] = (ints){0};
+    do {
+        ints column[VECTORS];
+        UNROLLED for (int v = 0; v < VECTORS; v++) column[v] = INTS(tile + g * TILE + v * LANES);
+        UNROLLED for (int p = 0; p < POINTS; p++)
+            UNROLLED for (int v = 0; v < VECTORS; v++)
+                sums[p][v] = NAME(ww_multiply_add)(sums[p][v], block[p][g], column[v], neon);
+    } while (++g < groups);
+}
+
+TARGET WW_INLINE ints NAME(ww_larger)(ints a, ints b) {
+#if LANES == 16
+    return (ints)_mm512_max_epi32((__m512i)a, (__m512i)b);
+#elif LANES == 8
+    return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#else
+    return CHOOSE(a > b, a, b);
+#endif
+}
+
+TARGET WW_INLINE void NAME(ww_search)(const ww_vectors *vectors, const int32_t *bias,
+                                      const uint8_t *points, int64_t n, int32_t *nearest, int neon) {
+    int32_t block[POINTS][WW_MAX_DIMENSIONS / GROUP];
+    for (int64_t i = 0; i < n; i += POINTS) {
+        NAME(ww_load_points)(points + i * vectors->dimensions, n - i, vectors->dimensions, block);
+        int32_t best[POINTS][LANES], where[POINTS][LANES];
+        for (int p = 0; p < POINTS; p++)
+            INTS(best[p]) = INT32_MIN + (ints){0}, INTS(where[p]) = (ints){0};
+        for (int first = 0; first < vectors->count; first += TILE) {
+            ints sums[POINTS][VECTORS], keys[VECTORS];
+            NAME(ww_tile)(vectors, first, block, sums, neon);
+            /* The two low bits of a key say which register it came from, and break ties. */
+            UNROLLED for (int v = 0; v < VECTORS; v++)
+                keys[v] = INTS(bias + first + v * LANES) * 4 + (3 - v);
+            UNROLLED for (int p = 0; p < POINTS; p++) {
+                ints top = sums[p][0] * 8 + keys[0];
+                UNROLLED for (int v = 1; v < VECTORS; v++)
+                    top = NAME(ww_larger)(top, sums[p][v] * 8 + keys[v]);
+                ints better = top > (INTS(best[p]) | 3);
+                INTS(best[p]) = CHOOSE(better, top, INTS(best[p]));
+                INTS(where[p]) = CHOOSE(better, first + (ints){0}, INTS(where[p]));
+            }
+        }
+        for (int p = 0; p < POINTS && i + p < n; p++) {
+            int32_t top = INT32_MIN, word = INT32_MAX;
+            for (int lane = 0; lane < LANES; lane++) top = best[p][lane] > top ? best[p][lane] : top;
+            for (int lane = 0; lane < LANES; lane++) {
+                int32_t index = where[p][lane] + (~best[p][lane] & 3) * LANES + lane;
+                index |= -((best[p][lane] | 3) != (top | 3)) & INT32_MAX;
+                word = index < word ? index : word;
+            }
+            nearest[i + p] = word;
+        }
+    }
+}
+
+TARGET static void NAME(ww_nearest)(const ww_vectors *vectors, const int32_t *bias,
+                                    const uint8_t *points, int64_t n, int32_t *nearest, int simd) {
+    if (LANES == 4 && simd == WW_NEON) NAME(ww_search)(vectors, bias, points, n, nearest, 1);
+    else NAME(ww_search)(vectors, bias, points, n, nearest, 0);
+}
+
+TARGET static void NAME(ww_project)(const ww_vectors *vectors, const float *scale,
+                                    const float *offset, const uint8_t *points, int64_t n,
+                                    uint8_t *out, int width, int simd) {
+    int32_t block[POINTS][WW_MAX_DIMENSIONS / GROUP], values[POINTS][WW_MAX_DIMENSIONS];
+    for (int64_t i = 0; i < n; i += POINTS) {
+        NAME(ww_load_points)(points + i * vectors->dimensions, n - i, vectors->dimensions, block);
+        for (int first = 0; first < width; first += TILE) {
+            ints sums[POINTS][VECTORS];
+            NAME(ww_tile)(vectors, first, block, sums, LANES == 4 && simd == WW_NEON);
+            UNROLLED for (int p = 0; p < POINTS; p++)
+                UNROLLED for (int v = 0; v < VECTORS; v++) {
+                    int k = first + v * LANES;
+                    floats value = TO_FLOATS(sums[p][v]) * FLOATS(scale + k) + FLOATS(offset + k);
+                    value = MIN_LANES(-MIN_LANES(-value, SPLAT(0.0f)), SPLAT(255.0f));
+                    INTS(values[p] + k) = TO_INTS(value + 0.5f);
+                }
+        }
+        for (int p = 0; p < POINTS && i + p < n; p++)
+            for (int k = 0; k < width; k++) out[(i + p) * width + k] = (uint8_t)values[p][k];
+    }
+}
+
+#undef GROUP
+#undef VECTORS
+#undef POINTS
+#undef TILE
+#undef LANES

@@ -1,0 +1,199 @@
+"""The jobs that turn a split's samples into features files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from wordwood.encoding.hub import find_network
+from wordwood.encoding.matrix import CHUNK_VALUES
+from wordwood.encoding.settings import check, completed, point_length, row_length
+from wordwood.plan.artefact import ALL_CORES, Artefact, Listing, Needs
+from wordwood.plan.cells import Features, grid
+
+DESCRIPTOR_KEYS = ("max_side", "step", "bin_size", "scales", "min_contrast", "colour", "root_sift")
+# Estimates, on the slow side of what one core with AVX2 does.
+DECODE_SECONDS = 0.01
+PATCH_SECONDS = 3e-7
+PRODUCT_SECONDS = 2e-11
+NETWORK_SECONDS = 0.5
+IMAGE_BYTES = 60e6  # a 20-megapixel picture that is not a JPEG
+LISTING_BYTES = 300  # a sample's columns and name, in a few copies
+CHUNK_BYTES = 32 * CHUNK_VALUES
+
+
+@dataclass(frozen=True)
+class _Encoding:
+    encoder: Artefact
+    n_features: int
+    seconds: float  # an image
+    bytes: float  # a thread
+    shared_bytes: float = 0
+
+
+def plan_features(
+    section: Mapping[str, Any],
+    override: Mapping[str, Any],
+    train: Listing,
+    test: Listing,
+    seed: int,
+) -> list[Features]:
+    """One `Features` for each point of the sweep. Equal jobs have one name, so they are shared."""
+    given = {**section, **override}
+    if train.samples.kind == "vectors":
+        files, width = (_vectors(train), _vectors(test)), train.samples.layout["n_features"]
+        points = grid(completed(given, "vectors"))
+        return [Features(point, width, None, *files, _columns(point, {})) for point in points]
+    planned = []
+    for name in given.get("encoding", ("bovw",)):
+        settings = completed(given, name)
+        shards = [_shards(part, settings["shard"]) for part in (train, test)]
+        for point in grid(settings):
+            check(point)
+            plan = {"pixels": _pixels, "pretrained": _network}.get(name, _vocabulary)
+            encoding = plan(point, train, seed)
+            files = _encoded(train, shards[0], encoding), _encoded(test, shards[1], encoding)
+            columns = _columns(point, given)
+            planned.append(Features(point, encoding.n_features, encoding.encoder, *files, columns))
+    return planned
+
+
+def gather(listing: Listing, sources: Sequence[Artefact]) -> Artefact:
+    """A features file with the rows of `listing`, picked out of other features files."""
+    listings = [node for source in sources for node in source.parents if isinstance(node, Listing)]
+    held = sum(len(node.samples) for node in listings)
+    needs = Needs(1, CHUNK_BYTES + LISTING_BYTES * held, 1e-3 * len(listing.samples))
+    inputs: dict[str, Any] = {"samples": listing, "sources": list(sources)}
+    return Artefact("gather", listing.dataset, listing.name, "features.h5", {}, inputs, needs=needs)
+
+
+def _columns(point: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """What tells the points apart in the summary. There, `model` is the classifier's path."""
+    swept = [key for key, value in given.items() if isinstance(value, tuple) and len(value) > 1]
+    keys = [key for key in ("encoding", "words", "norm", *swept) if key in point]
+    if point.get("pyramid"):
+        keys.append("pyramid")
+    return {"network" if key == "model" else key: point[key] for key in keys}
+
+
+def _vectors(part: Listing) -> Artefact:
+    count, width = len(part.samples), part.samples.layout["n_features"]
+    needs = Needs(1, 2 * CHUNK_BYTES + LISTING_BYTES * count, 1e-7 * count * width)
+    inputs: dict[str, Any] = {"samples": part}
+    return Artefact("vectors", part.dataset, part.name, "features.h5", {}, inputs, needs=needs)
+
+
+def _vocabulary(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
+    size, words, name = point["sample"], point["words"], point["encoding"]
+    patches = 2 * (point["max_side"] / point["step"]) ** 2
+    length = 400 if point["colour"] else 128
+    extraction = DECODE_SECONDS + patches * PATCH_SECONDS * length / 128
+    workspace = IMAGE_BYTES + 3 * patches * length + 16 * point["max_side"] ** 2
+    search = words * point_length(point) * PRODUCT_SECONDS * (12 if name == "fisher" else 1)
+
+    read = min(len(train.samples), size / 50 + len(train.samples.classes))
+    held = 2 * size * (length + 16) + LISTING_BYTES * len(train.samples)
+    drawn = {key: point[key] for key in (*DESCRIPTOR_KEYS, "sample")} | {"seed": seed}
+    needs = Needs(4, held + 4 * workspace, read * extraction)
+    sample = Artefact(
+        "sample",
+        train.dataset,
+        "sift",
+        "descriptors.h5",
+        drawn,
+        {"samples": train},
+        "features",
+        needs,
+    )
+
+    learnt = {key: point[key] for key in point.keys() - {"norm", "shard"}} | {"seed": seed}
+    needs = Needs(
+        4, 100e6 + 3 * size * length + 32 * words * length, size * point["iterations"] * search
+    )
+    encoder = Artefact(
+        "vocabulary",
+        train.dataset,
+        f"{name}{words}",
+        "encoder.h5",
+        learnt,
+        {"sample": sample},
+        "features",
+        needs,
+        (f"wordwood.encoding.{name}",),
+    )
+    width = row_length(point)
+    return _Encoding(encoder, width, extraction + patches * search, workspace + 200 * width)
+
+
+def _pixels(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
+    # Imported here since OpenCV is slow to load, and no other plan needs it.
+    from wordwood.datasets.images import Images
+    from wordwood.encoding.pixels import Pixels
+
+    pixels = Pixels.for_images(point, Images(train.samples, max_side=point["max_side"]))
+    modules = ("wordwood.encoding.pixels",)
+    encoder = Artefact(
+        "pixels",
+        train.dataset,
+        "pixels",
+        "encoder.h5",
+        pixels.state(),
+        {},
+        "features",
+        Needs(),
+        modules,
+    )
+    seconds = DECODE_SECONDS if train.samples.row[0] < 0 else 1e-4
+    return _Encoding(encoder, pixels.n_features, seconds, IMAGE_BYTES + 1000 * pixels.n_features)
+
+
+def _network(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
+    network = find_network(point["model"], point["revision"])
+    size = (network.n_features / 384) ** 2  # against DINOv2-small
+    memory = 600e6 + 200e6 * size
+    encoder = Artefact(
+        "network",
+        train.dataset,
+        network.model.rpartition("/")[2],
+        "encoder.h5",
+        asdict(network),
+        {},
+        "features",
+        Needs(1, memory, 60),
+        ("wordwood.encoding.pretrained",),
+    )
+    return _Encoding(encoder, network.n_features, NETWORK_SECONDS * size, 2 * IMAGE_BYTES, memory)
+
+
+def _shards(part: Listing, most: int) -> list[Listing]:
+    if len(part.samples) <= most:
+        return [part]
+    return [
+        Listing(
+            part.dataset, f"{part.name}_{number}", part.samples.take(slice(start, start + most))
+        )
+        for number, start in enumerate(range(0, len(part.samples), most))
+    ]
+
+
+def _encoded(part: Listing, shards: list[Listing], encoding: _Encoding) -> Artefact:
+    files = []
+    for shard in shards:
+        seconds = encoding.seconds * len(shard.samples)
+        threads = max(1, min(ALL_CORES, round(seconds)))
+        needs = Needs(threads, encoding.shared_bytes + threads * encoding.bytes, seconds)
+        inputs: dict[str, Any] = {"samples": shard, "encoder": encoding.encoder}
+        modules = encoding.encoder.modules
+        files.append(
+            Artefact(
+                "encode",
+                part.dataset,
+                shard.name,
+                "features.h5",
+                {},
+                inputs,
+                "features",
+                needs,
+                modules,
+            )
+        )
+    return files[0] if len(files) == 1 else gather(part, files)
