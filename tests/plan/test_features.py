@@ -26,7 +26,9 @@ def images(tmp_path, monkeypatch):
 
 
 def plan(section=TINY_FEATURES, **dataset):
-    dataset = dataset if "vectors" in dataset else {"images": "images", "split": {"train": 6}} | dataset
+    dataset = (
+        dataset if "vectors" in dataset else {"images": "images", "split": {"train": 6}} | dataset
+    )
     config = resolve({"datasets": {"d": dataset}, "features": section})
     settings = config["datasets"]["d"]
     (split,) = plan_dataset("d", settings, 0)
@@ -65,7 +67,9 @@ def test_stored_rows_are_what_the_saved_encoder_gives(settings):
     make(point.test, threads=2)
     encoder = load_encoder(load_encoder(Link(point.encoder.path)).state())
     samples = split.test.samples
-    pictures = [read_image(samples.paths[f], encoder.colour, encoder.max_side) for f in samples.file]
+    pictures = [
+        read_image(samples.paths[f], encoder.colour, encoder.max_side) for f in samples.file
+    ]
     stored = Matrix(point.test.path).raw()
     assert stored.shape == (12, point.n_features) and stored.any(axis=1).all()
     np.testing.assert_array_equal(stored, encoder.encode(pictures))
@@ -82,7 +86,11 @@ def test_sweeps_share_all_upstream_work():
 
 def test_a_dataset_overrides_the_section_and_encodings_keep_their_defaults():
     _, (words, pixels) = plan({"encoding": ["bovw", "pixels"], "step": 8}, features={"step": 2})
-    assert (words.settings["step"], words.settings["words"], words.settings["norm"]) == (2, 1000, "power")
+    assert (words.settings["step"], words.settings["words"], words.settings["norm"]) == (
+        2,
+        1000,
+        "power",
+    )
     assert pixels.settings["norm"] == "none" and "step" not in pixels.settings
 
 
