@@ -147,6 +147,7 @@ def test_categories_and_a_numeric_target(plan):
     [
         ("x;label\n1,234;a\n", "line 2: `x` is '1,234'"),
         ("x;label\n1,5;a\n1.234;b\n", "line 3: `x` is '1.234'"),
+        ("x;label\n999;a\n1.234;b\n", "line 3: `x` is '1.234'"),
         ("x,label\n1,a\n?,b\n", r"line 3: `x` is '\?'"),
         ("x,label\n$5,a\n", r"line 2: `x` is '\$5'"),
         ("label,x,y\na,1,2\nb,1\n", "line 3: `y` is empty"),
@@ -158,6 +159,11 @@ def test_ambiguous_tables_are_refused(plan, text, message):
     Path("t.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         plan(vectors="t.csv")
+
+
+def test_labels_that_look_alike_are_pointed_out(plan):
+    (split,) = plan(vectors=write("t.csv", COUNTS, ["cat", "Cat.", "a", "A", "1", "1.0"] * 5))
+    assert "names that look alike but are kept apart: 1, 1.0, cat, Cat." in split.notes
 
 
 def test_a_column_of_names_is_not_learnt_from(plan, monkeypatch):

@@ -14,8 +14,8 @@ from wordwood.errors import InputError
 CHUNK_CELLS = 1 << 18
 MAX_CATEGORIES = 10_000
 _NUMERIC = re.compile(r"[\s(<>$€£+\-−.,]*\d")  # meant as a number, however it is written
-_COMMA = re.compile(r"\s*[+-]?\d*,\d+([eE][+-]?\d+)?\s*")
-_THOUSANDS = re.compile(r"\s*[+-]?[1-9]\d{0,2},\d{3}\s*")
+_MARKED = re.compile(r"\s*[+-]?\d*[.,]\d+([eE][+-]?\d+)?\s*")
+_THOUSANDS = re.compile(r"\s*[+-]?[1-9]\d{0,2}[.,]\d{3}\s*")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -30,9 +30,7 @@ class Attributes:
         batches = iter(lambda: list(islice(rows, step)), [])
         self.head = next(batches)
         self.batches = chain([self.head], batches)
-        cells = {cell for _, row in self.head for cell in row if "," in cell}
-        commas = any(_COMMA.fullmatch(cell) and not _THOUSANDS.fullmatch(cell) for cell in cells)
-        self.decimal = "," if commas else "."
+        self.decimal = _decimal_mark(self.head, table.separator)
 
     @classmethod
     def inferred(cls, table: Table, columns: list[int], categorical: Sequence[int]) -> "Attributes":
@@ -115,6 +113,18 @@ def table_like(path: str, layout: Mapping[str, Any]) -> Table:
     if "columns" not in layout:
         raise InputError(f"{path}: the training vectors were not a table, so this cannot be one")
     return Table(path, layout["columns"], f"the training column `{layout['columns'][0]}`")
+
+
+def _decimal_mark(rows: list[Row], separator: str) -> str:
+    """If every mark might group thousands, the choice is the one that gets 1,234 refused.
+
+    Semicolons come from countries that write that number 1.234, so there this is refused too.
+    """
+    marked = [cell for cell in {c for _, row in rows for c in row} if _MARKED.fullmatch(cell)]
+    sure = [cell for cell in marked if not _THOUSANDS.fullmatch(cell)]
+    if sure:
+        return "," if all("," in cell for cell in sure) else "."
+    return "," if separator == ";" and any("." in cell for cell in marked) else "."
 
 
 def _float_or_nan(cell: str) -> float:

@@ -91,11 +91,9 @@ def table_catalogue(
 
 def _locate(base: str, name: str) -> str:
     """A table may come from a system with other separators, or the other form of accents."""
-    typed = os.path.join(base, name)
-    if os.path.exists(typed):
-        return typed
-    forms = (unicodedata.normalize(form, name.replace("\\", "/")) for form in ("NFC", "NFD"))
-    return next(filter(os.path.exists, (os.path.join(base, form) for form in forms)), typed)
+    others = (unicodedata.normalize(form, name.replace("\\", "/")) for form in ("NFC", "NFD"))
+    paths = [os.path.join(base, os.fsdecode(form.encode())) for form in (name, *others)]
+    return next(filter(os.path.exists, paths), paths[0])
 
 
 def _surveyed(

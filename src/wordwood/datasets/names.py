@@ -1,7 +1,9 @@
 """Comparing, ordering and quoting the names of files and classes, which stay as typed."""
 
 import re
+import string
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 _DIGITS = re.compile(r"(\d+)")
@@ -16,6 +18,17 @@ def natural(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts 2.jpg before 10.jpg, whatever the letter case."""
     parts = _DIGITS.split(canonical(name).casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def look_alikes(names: Sequence[str]) -> list[str]:
+    """Words that differ only in letter case, width, spacing or a full stop: likely typing slips."""
+    plain = {
+        name: re.sub(r"[\s_]|\.0*$", "", unicodedata.normalize("NFKC", name).casefold())
+        for name in names
+    }
+    counts = Counter(plain.values())
+    letters = string.ascii_letters  # a and A are rightly two classes
+    return [n for n in names if counts[plain[n]] > 1 and not (len(n) == 1 and n in letters)]
 
 
 def some(names: Sequence[str], limit: int = 5) -> str:

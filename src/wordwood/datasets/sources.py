@@ -1,7 +1,6 @@
 """From a dataset's settings to its catalogue."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from wordwood.datasets.image_sources import (
     side_folders,
     table_catalogue,
 )
-from wordwood.datasets.names import canonical, some
+from wordwood.datasets.names import canonical, look_alikes, some
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.tables import is_table
 from wordwood.datasets.vector_sources import vector_catalogue
@@ -55,9 +54,9 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
     if conflicts := label_conflicts(catalogue.samples):
         notes = [" = ".join(names) for names in conflicts]
         catalogue.notes.append(f"copies under different labels: {some(notes)}")
-    spellings = Counter(name.casefold() for name in catalogue.samples.classes if len(name) > 1)
-    if alike := [name for name in catalogue.samples.classes if spellings[name.casefold()] > 1]:
-        catalogue.notes.append(f"separate classes that differ only in letter case: {some(alike)}")
+    for names in (catalogue.samples.classes, *catalogue.samples.layout.get("categories", [])):
+        if alike := look_alikes(names):
+            catalogue.notes.append(f"names that look alike but are kept apart: {some(alike)}")
     return catalogue
 
 

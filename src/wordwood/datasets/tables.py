@@ -62,7 +62,7 @@ class Table:
                 break
         if not found:
             raise InputError(f"{path}: found no header row with {hint}")
-        _, self._header_line, self._separator, cells = min(found)
+        _, self._header_line, self.separator, cells = min(found)
         self.header = [_typed(cell) for cell in cells]
         self._keys = [key(name) for name in self.header]
         if twice := sorted({k for k in _repeated(self._keys) if k}):
@@ -86,7 +86,7 @@ class Table:
         first = next(index for index, name in enumerate(self.header) if name)
         with closing(lines(self.path)) as text:  # type: ignore[type-var]
             body = islice(text, self._header_line, None)
-            reader = csv.reader(body, delimiter=self._separator, skipinitialspace=True, strict=True)
+            reader = csv.reader(body, delimiter=self.separator, skipinitialspace=True, strict=True)
             try:
                 for cells in reader:
                     start, line = line + 1, self._header_line + reader.line_num
@@ -96,7 +96,7 @@ class Table:
                         raise self.fault(
                             start,
                             f"has {len(cells)} cells but the header has {width}; put quotes "
-                            f"around text that holds {self._separator!r}",
+                            f"around text that holds {self.separator!r}",
                         )
                     cells = cells[:width] + [""] * (width - len(cells))
                     # Tables that were joined end to end repeat their header.
