@@ -58,6 +58,8 @@ def files(points):
         {},
         {"pyramid": 2, "root_sift": True, "pca": 21, "positions": True},
         {"colour": True},
+        {"encoding": "vlad"},
+        {"encoding": "fisher", "colour": True},
         {"encoding": "pixels", "max_side": 20, "colour": True},
     ],
     ids=str,

@@ -12,7 +12,7 @@ cdef extern from "encoding/products.h" nogil:
     void ww_project(const ww_vectors *vectors, const float *scale, const float *offset,
                     const uint8_t *points, int64_t n, uint8_t *out, int width, int simd)
     void ww_add_points(const uint8_t *points, int64_t n, int dimensions, const int32_t *owner,
-                       int64_t *sums)
+                       int32_t *sums, int simd)
 
 
 def pack(const int8_t[:, ::1] vectors, int32_t[::1] packed, int simd):
@@ -34,6 +34,7 @@ def project(const int32_t[::1] packed, const float[::1] scale, const float[::1] 
                    out.shape[1], simd)
 
 
-def add_points(const uint8_t[:, ::1] points, const int32_t[::1] owner, int64_t[:, ::1] sums):
+def add_points(const uint8_t[:, ::1] points, const int32_t[::1] owner, int32_t[:, ::1] sums,
+               int simd):
     with nogil:
-        ww_add_points(&points[0, 0], points.shape[0], points.shape[1], &owner[0], &sums[0, 0])
+        ww_add_points(&points[0, 0], points.shape[0], points.shape[1], &owner[0], &sums[0, 0], simd)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -36,6 +36,10 @@ class Encoder(ABC):
     @abstractmethod
     def row(self, image: np.ndarray) -> np.ndarray:
         """The raw features of one uint8 image: H×W×3 if `colour`, else H×W."""
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The keys of the `features` section that can be told from the fitted encoder."""
 
     @abstractmethod
     def state(self) -> State:

@@ -129,6 +129,14 @@ class LocalEncoder(Encoder):
             levels.insert(0, (halves[:, :, 0] + halves[:, :, 1]).reshape(4**level, -1))
         return np.concatenate(levels)
 
+    def settings(self) -> dict[str, Any]:
+        return asdict(self.space.extractor) | {
+            "words": self.n_words,
+            "pyramid": self.pyramid,
+            "pca": len(self.space.projection.axes) if self.space.projection else 0,
+            "positions": bool(self.space.position_span),
+        }
+
     def state(self) -> State:
         return {
             "encoding": self.encoding,

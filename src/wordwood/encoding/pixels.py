@@ -33,6 +33,9 @@ class Pixels(Encoder):
     def row(self, image: np.ndarray) -> np.ndarray:
         return resized(image, self.shape).ravel()
 
+    def settings(self) -> dict[str, Any]:
+        return {"max_side": self.max_side, "colour": self.colour}
+
     def state(self) -> State:
         height, width = self.shape
         return {"encoding": self.encoding, "height": height, "width": width, "colour": self.colour}

@@ -60,6 +60,9 @@ class Pretrained(Encoder):
             )
         return row.numpy().copy()
 
+    def settings(self) -> dict[str, Any]:
+        return {"model": self.network.model, "revision": self.network.revision}
+
     def state(self) -> State:
         return {"encoding": self.encoding, **asdict(self.network)}
 

@@ -41,13 +41,10 @@ static inline void ww_project(const ww_vectors *vectors, const float *scale, con
     WW_DISPATCH(simd, ww_project)(vectors, scale, offset, points, n, out, width, simd);
 }
 
-/* Add each point to the sum that it belongs to. */
-static inline void ww_add_points(const uint8_t *restrict points, int64_t n, int dimensions,
-                                 const int32_t *owner, int64_t *restrict sums) {
-    for (int64_t i = 0; i < n; i++) {
-        int64_t *sum = sums + (int64_t)owner[i] * dimensions;
-        for (int d = 0; d < dimensions; d++) sum[d] += points[i * dimensions + d];
-    }
+/* Add each point to the sum that it belongs to. n is below 2^23. */
+static inline void ww_add_points(const uint8_t *points, int64_t n, int dimensions,
+                                 const int32_t *owner, int32_t *sums, int simd) {
+    WW_DISPATCH(simd, ww_add_points)(points, n, dimensions, owner, sums);
 }
 
 #endif

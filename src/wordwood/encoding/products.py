@@ -4,9 +4,11 @@ import numpy as np
 
 from wordwood.encoding import _products
 from wordwood.native import simd
+from wordwood.native.aligned import aligned_zeros
 
 MAX_DIMENSIONS = 1024  # as in products.h
 TILE = 64
+SUMMED = 2**23  # bytes that add up within int32
 
 
 class Vectors:
@@ -17,10 +19,6 @@ class Vectors:
         )
         self.padded = np.ascontiguousarray(self.padded)
         self._layouts: dict[int, np.ndarray] = {}
-
-    def __getstate__(self) -> dict:
-        # A copy would lose the layouts' alignment.
-        return vars(self) | {"_layouts": {}}
 
     def per_vector(self, values: np.ndarray, filler: float = 0) -> np.ndarray:
         return np.pad(values, (0, len(self.padded) - len(values)), constant_values=filler)
@@ -41,10 +39,9 @@ class Vectors:
 
     def _layout(self, path: int) -> np.ndarray:
         if path not in self._layouts:
-            room = np.empty(self.padded.size // 2 + 16, np.int32)
-            aligned = room[-room.ctypes.data % 64 // 4 :]
-            _products.pack(self.padded, aligned, path)
-            self._layouts[path] = aligned
+            packed = aligned_zeros((self.padded.size // 2,), np.int32)
+            _products.pack(self.padded, packed, path)
+            self._layouts[path] = packed
         return self._layouts[path]
 
     def _widened(self, points: np.ndarray) -> np.ndarray:
@@ -59,6 +56,10 @@ def sums_by(owner: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
     """count × dimensions: the exact sum of the uint8 points that each index in `owner` has."""
     if len(owner) != len(points) or (len(owner) and not 0 <= owner.min() <= owner.max() < count):
         raise ValueError(f"each point needs an owner below {count}")
-    sums = np.zeros((count, points.shape[1]), np.int64)
-    _products.add_points(np.ascontiguousarray(points), owner.astype(np.int32, copy=False), sums)
+    if len(points) > SUMMED:
+        first, rest = slice(SUMMED), slice(SUMMED, None)
+        head = sums_by(owner[first], points[first], count).astype(np.int64)
+        return head + sums_by(owner[rest], points[rest], count)
+    sums, owner = np.zeros((count, points.shape[1]), np.int32), owner.astype(np.int32, copy=False)
+    _products.add_points(np.ascontiguousarray(points), owner, sums, simd.chosen())
     return sums

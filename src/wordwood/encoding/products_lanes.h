@@ -149,6 +149,16 @@ TARGET static void NAME(ww_project)(const ww_vectors *vectors, const float *scal
     }
 }
 
+TARGET static void NAME(ww_add_points)(const uint8_t *points, int64_t n, int dimensions,
+                                       const int32_t *owner, int32_t *sums) {
+    for (int64_t i = 0; i < n; i++, points += dimensions) {
+        int32_t *sum = sums + (int64_t)owner[i] * dimensions;
+        int d = 0;
+        for (; d + LANES <= dimensions; d += LANES) INTS(sum + d) += NAME(ww_widen)(points + d);
+        for (; d < dimensions; d++) sum[d] += points[d];
+    }
+}
+
 #undef GROUP
 #undef VECTORS
 #undef POINTS

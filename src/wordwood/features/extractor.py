@@ -13,8 +13,8 @@ from wordwood.features.scaling import fitted, resized
 
 # Rows: intensity, red against green, yellow against blue. Each has the range of one channel.
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0.5, -0.5, 0], [0.25, 0.25, -0.5]], np.float32)
-# SIFT is blind to a patch's own colour. Its two chroma means are appended, repeated so as to weigh
-# about as much as one channel's descriptor.
+# SIFT is blind to a patch's own colour. Its two chroma means are appended, doubled and repeated
+# so as to weigh about as much as one channel's descriptor.
 TINT_COPIES = 8
 
 
@@ -93,15 +93,17 @@ class Extractor:
             out[places, index * sift.LENGTH : (index + 1) * sift.LENGTH] = found[: len(places)]
         side = 3 * self.bin_size | 1
         tints = np.stack([cv2.blur(chroma, (side, side))[y, x] for chroma in channels[1:]], axis=1)
-        out[:, 3 * sift.LENGTH :] = np.clip(tints + 128.25, 0, 255).repeat(TINT_COPIES, axis=1)
+        out[:, 3 * sift.LENGTH :] = np.clip(2 * tints + 128.25, 0, 255).repeat(TINT_COPIES, axis=1)
         return np.arange(len(x))
 
 
 @lru_cache(maxsize=64)
 def _frames(shape: tuple[int, int], step: int, bin_size: int) -> np.ndarray:
-    centres = sift.centres(shape, step, bin_size)
-    frames = np.empty((len(centres), 4), np.float32)
-    for axis, side in enumerate(shape[::-1]):
-        frames[:, axis] = (centres[:, axis] + 0.5) / side
-        frames[:, axis + 2] = 4 * bin_size / side
-    return frames
+    (height, width), (rows, columns) = shape, sift.grid_shape(shape, step, bin_size)
+    along = 1.5 * bin_size + 0.5 + step * np.arange(max(rows, columns))
+    first_row = np.empty((columns, 4), np.float32)
+    first_row[:] = 0, 0, 4 * bin_size / width, 4 * bin_size / height
+    first_row[:, 0] = along[:columns] / width
+    frames = np.repeat(first_row[None], rows, axis=0)
+    frames[:, :, 1] = (along[:rows, None] / height).astype(np.float32)
+    return frames.reshape(-1, 4)

@@ -69,3 +69,25 @@ TARGET WW_INLINE floats NAME(ww_sqrt)(floats v) {
     return (floats){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
 #endif
 }
+
+TARGET WW_INLINE ints NAME(ww_widen)(const uint8_t *bytes) {
+#if LANES == 16
+    return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes));
+#elif LANES == 8
+    return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
+#else
+    return (ints){bytes[0], bytes[1], bytes[2], bytes[3]};
+#endif
+}
+
+/* Bit i is set where a[i] > b[i]. */
+TARGET WW_INLINE uint64_t NAME(ww_above)(floats a, floats b) {
+#if LANES == 16
+    return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+#elif LANES == 8
+    return (uint64_t)_mm256_movemask_ps((__m256)(a > b));
+#else
+    ints bits = (a > b) & (ints){1, 2, 4, 8};
+    return (uint64_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}

@@ -1,0 +1,13 @@
+import numpy as np
+
+def sums(
+    by_gaussian: np.ndarray,
+    by_tile: np.ndarray,
+    constant: np.ndarray,
+    points: np.ndarray,
+    cells: np.ndarray,
+    mass: np.ndarray,
+    moments: np.ndarray,
+    best: np.ndarray,
+    simd: int,
+) -> None: ...

@@ -1,0 +1,193 @@
+"""The scikit-learn transformer from images to normalised rows."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Self, cast
+
+import cv2
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted
+
+from wordwood.config import resolve
+from wordwood.datasets.decoding import read_image
+from wordwood.encoding.encoder import Encoder, encoder_type
+from wordwood.encoding.hub import find_network
+from wordwood.encoding.local import LocalEncoder
+from wordwood.encoding.normalise import normalise
+from wordwood.encoding.pixels import Pixels
+from wordwood.encoding.pretrained import Pretrained
+from wordwood.encoding.settings import check, completed
+from wordwood.errors import InputError
+from wordwood.features.extractor import Extractor
+from wordwood.features.sampling import sample_patches
+from wordwood.machine import thread_count
+
+
+class ImageEncoder(TransformerMixin, BaseEstimator):
+    """Turns images into rows: by default, power-normalised histograms of 1,000 visual words.
+
+    An image is a path, or a uint8 array that is H×W grey or H×W×3 RGB. The parameters are the keys
+    of the config's `features` section, and None stands for the encoding's default. Given labels,
+    `fit` samples descriptors equally from each class.
+
+    Attributes:
+        encoder_: the fitted `wordwood.encoding.encoder.Encoder`, which gives raw rows.
+        norm_: the normalisation that `transform` applies to them.
+    """
+
+    def __init__(
+        self,
+        encoding: str = "bovw",
+        *,
+        words: int | None = None,
+        norm: str | None = None,
+        pyramid: int | None = None,
+        max_side: int | None = None,
+        step: int | None = None,
+        bin_size: int | None = None,
+        scales: int | None = None,
+        min_contrast: float | None = None,
+        colour: bool | None = None,
+        root_sift: bool | None = None,
+        pca: int | None = None,
+        positions: bool | None = None,
+        sample: int | None = None,
+        iterations: int | None = None,
+        model: str | None = None,
+        revision: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.encoding = encoding
+        self.words = words
+        self.norm = norm
+        self.pyramid = pyramid
+        self.max_side = max_side
+        self.step = step
+        self.bin_size = bin_size
+        self.scales = scales
+        self.min_contrast = min_contrast
+        self.colour = colour
+        self.root_sift = root_sift
+        self.pca = pca
+        self.positions = positions
+        self.sample = sample
+        self.iterations = iterations
+        self.model = model
+        self.revision = revision
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    @classmethod
+    def from_encoder(cls, encoder: Encoder, norm: str) -> Self:
+        """A fitted transformer, whose parameters would fit another of the same kind."""
+        fitted = cls(encoder.encoding, norm=norm, **encoder.settings())
+        fitted.encoder_ = encoder
+        return fitted
+
+    @property
+    def norm_(self) -> str:
+        return self.norm or completed({}, self.encoder_.encoding)["norm"]
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        settings, sources = self._settings(), _listed(X)
+        if not sources or (y is not None and len(y) != len(sources)):
+            labels = "" if y is None else f" and {len(y)} labels"
+            raise InputError(f"ImageEncoder.fit got {len(sources)} images{labels}")
+        self.encoder_: Encoder
+        if settings["encoding"] == "pretrained":
+            self.encoder_ = Pretrained(find_network(settings["model"], settings["revision"]))
+            return self
+        images = _Pictures(sources, settings["colour"], settings["max_side"])
+        if settings["encoding"] == "pixels":
+            self.encoder_ = Pixels.for_images(settings, images)
+            return self
+        labelled = y is not None and type_of_target(y) in ("binary", "multiclass")
+        classes = (
+            np.unique(np.ravel(y), return_inverse=True)[1] if labelled else np.zeros(len(images))
+        )
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        names, threads = list(map(str, range(len(images)))), thread_count(self.n_jobs)
+        size = settings["sample"]
+        sample = sample_patches(Extractor.of(settings), images, names, classes, size, seed, threads)
+        kind = cast(type[LocalEncoder], encoder_type(settings["encoding"]))
+        self.encoder_ = kind.fit(settings, sample, seed, threads)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "encoder_")
+        encoder = self.encoder_
+        images = _Pictures(_listed(X), encoder.colour, encoder.max_side)
+        rows, done = np.empty((len(images), encoder.n_features), np.float32), 0
+        for chunk in encoder.chunks(images, thread_count(self.n_jobs)):
+            rows[done : done + len(chunk)] = normalise(chunk, self.norm_)
+            done += len(chunk)
+        return rows
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self, "encoder_")
+        name, count = self.encoder_.encoding, self.encoder_.n_features
+        return np.array([f"{name}{index}" for index in range(count)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = tags.input_tags.string = True
+        return tags
+
+    def _settings(self) -> dict[str, Any]:
+        given = {
+            key: value.item() if isinstance(value, np.generic) else value
+            for key, value in self.get_params().items()
+            if value is not None and key not in ("n_jobs", "random_state")
+        }
+        if isinstance(self.model, os.PathLike):
+            given["model"] = os.fspath(self.model)
+        section = resolve({"features": given}, "ImageEncoder")["features"]
+        for key, value in section.items():
+            if isinstance(value, tuple) and len(value) > 1:
+                raise InputError(f"ImageEncoder: {key} takes one value; sweep it with GridSearchCV")
+            section[key] = value[0] if isinstance(value, tuple) else value
+        settings = completed(section, section.get("encoding", "bovw"))
+        check(settings)
+        return settings
+
+
+def _listed(images: Any) -> list[Any]:
+    if isinstance(images, str | os.PathLike):
+        raise InputError(f"ImageEncoder takes a list of images, not the one path {images}")
+    if getattr(images, "ndim", 1) == 2 and images.shape[1] == 1:  # a table's column
+        images = np.asarray(images)[:, 0]
+    return list(images)
+
+
+class _Pictures(Sequence[np.ndarray]):
+    """Paths and arrays alike as `read_image` gives them, decoded when they are asked for."""
+
+    def __init__(self, sources: list[Any], colour: bool, max_side: int | None) -> None:
+        self.sources, self.colour, self.max_side = sources, colour, max_side
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __getitem__(self, index: Any) -> Any:
+        source = self.sources[index]
+        if isinstance(source, str | os.PathLike):
+            return read_image(source, self.colour, self.max_side)
+        image = np.ascontiguousarray(source)
+        if (
+            image.dtype != np.uint8
+            or image.ndim < 2
+            or image.shape[2:] not in ((), (3,))
+            or not image.size
+        ):
+            raise InputError(
+                f"image {index} is {image.dtype} of shape {image.shape}; ImageEncoder takes a list "
+                "of paths, or of uint8 arrays (0 to 255) that are H×W or H×W×3"
+            )
+        if (image.ndim == 3) == self.colour:
+            return image
+        return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if self.colour else cv2.COLOR_RGB2GRAY)
