@@ -20,6 +20,7 @@ def row(method, trees, replica, score, selected=False):
         "min_gain": 0.5 if trees else 0,
         "replica": replica,
         "selected": selected,
+        "model": f"{method}{trees}-{replica}",
     }
 
 

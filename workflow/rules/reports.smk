@@ -3,6 +3,7 @@
 
 localrules:
     summary,
+    browser,
 
 
 # Score one model on its test set.
@@ -15,3 +16,9 @@ use rule stage as evaluate with:
 use rule stage as summary with:
     output:
         result("summary", "summary.h5"),
+
+
+# Bring reports/index.html and the pages under it up to date.
+use rule stage as browser with:
+    output:
+        result("browser", "built.txt"),

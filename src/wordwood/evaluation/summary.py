@@ -63,20 +63,7 @@ class Summary:
         return list(groups.values())
 
     def means(self) -> list[Record]:
-        """A row per cell: the mean of each measure over replicas, and its sample sd as `_sd`."""
-        return [self._mean(replicas) for replicas in self.cells()]
-
-    def _mean(self, replicas: list[Record]) -> Record:
-        mean = {key: replicas[0].get(key) for key in self.settings}
-        mean["replicas"] = len(replicas)
-        mean["selected"] = sum(bool(row["selected"]) for row in replicas)
-        for name in (*SCORES, *COSTS):
-            for key in (name, f"{name}_low", f"{name}_high", f"{name}_chance"):
-                if values := [row[key] for row in replicas if row.get(key) is not None]:
-                    mean[key] = statistics.fmean(values)
-                    if key == name:
-                        mean[f"{name}_sd"] = statistics.stdev(values) if values[1:] else None
-        return mean
+        return [mean_of(replicas, self.settings) for replicas in self.cells()]
 
     def save(self, path: StrPath) -> None:
         means = self.means()
@@ -105,16 +92,18 @@ def keys_of(records: Iterable[Record]) -> list[str]:
     return list(dict.fromkeys(key for record in records for key in record))
 
 
-def main_score(row: Record) -> str:
-    """The score by which the models of a row's dataset are compared."""
-    return "mse" if row.get("mse") is not None else "balanced_accuracy"
-
-
-def ranked(means: Sequence[Record]) -> list[Record]:
-    """Cells of one dataset: those selected most often first, then by test score."""
-    score = main_score(means[0])
-    sign = 1 if score == "mse" else -1
-    return sorted(means, key=lambda mean: (-mean["selected"], sign * mean[score]))
+def mean_of(replicas: Sequence[Record], settings: Sequence[str]) -> Record:
+    """The mean of each measure over replicas, and its sample standard deviation as `_sd`."""
+    mean = {key: replicas[0].get(key) for key in settings}
+    mean["replicas"] = len(replicas)
+    mean["selected"] = sum(bool(row["selected"]) for row in replicas)
+    for name in (*SCORES, *COSTS):
+        for key in (name, f"{name}_low", f"{name}_high", f"{name}_chance"):
+            if values := [row[key] for row in replicas if row.get(key) is not None]:
+                mean[key] = statistics.fmean(values)
+                if key == name:
+                    mean[f"{name}_sd"] = statistics.stdev(values) if values[1:] else None
+    return mean
 
 
 def _put_table(file: h5py.File, name: str, header: list[str], rows: list[Record]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from wordwood.evaluation.scoring import CHUNK_VALUES
 from wordwood.evaluation.summary import REPLICA, Record, keys_of
-from wordwood.plan.artefact import ALL_CORES, Artefact, Needs, Node, ancestry, slug
+from wordwood.plan.artefact import ALL_CORES, Artefact, Needs, Node, ancestry, short_hash, slug
 from wordwood.plan.cells import Cell
 from wordwood.report import studies
 
@@ -33,10 +33,11 @@ class Reports:
     """
 
     summary: Artefact
+    browser: Artefact | None
 
     @property
     def nodes(self) -> list[Artefact]:
-        return [self.summary]
+        return [self.summary, self.browser] if self.browser else [self.summary]
 
     @property
     def targets(self) -> list[str]:
@@ -45,9 +46,13 @@ class Reports:
     def prepare(self) -> None:
         """Have this run published again where reports/ shows another, or lacks a file."""
         run = self.summary.path.parent.name.rpartition("-")[2]
-        folders = (studies.REPORTS, Path(self.summary.settings["folder"]))
-        if not all(studies.holds(folder, run) for folder in folders):
+        folder = Path(self.summary.settings["folder"])
+        if not studies.run_in(studies.REPORTS) == studies.run_in(folder) == run:
             self.summary.path.unlink(missing_ok=True)
+        if self.browser and self.browser.path.exists():
+            shown = self.browser.path.read_text() == studies.contents()
+            if not (shown and self.summary.path.exists()):
+                self.browser.path.unlink()
 
 
 def evaluate(cell: Cell, test: Node, n_test: int, n_classes: int, dataset: str) -> Artefact:
@@ -81,10 +86,25 @@ def plan_reports(
         "libraries": {name: version for found in versions for name, version in found.items()},
         "columns": [key for key in keys_of(row.columns for row in rows) if key not in REPLICA],
         "rows": _records(rows),
-        "last": True,
+        "last": not config["browser"]["build"],
     }
     needs = Needs(bytes=2e4 * len(rows), seconds=0.01 * len(rows))
-    return Reports(Artefact("summary", "studies", study, "summary.h5", settings, inputs, "", needs))
+    summary = Artefact("summary", "studies", study, "summary.h5", settings, inputs, needs=needs)
+    return Reports(summary, None if settings["last"] else _browser(summary, config["browser"]))
+
+
+def _browser(summary: Artefact, section: dict[str, Any]) -> Artefact:
+    package = Path(studies.__file__).parent
+    files = sorted([*package.glob("templates/*"), *package.glob("static/*")])
+    settings = {
+        "caps": {key: value for key, value in section.items() if key != "build"},
+        "templates": short_hash([file.read_text(encoding="utf-8") for file in files]),
+    }
+    needs = Needs(threads=4, bytes=1e9, seconds=120)
+    inputs: dict[str, Any] = {"summary": summary}
+    return Artefact(
+        "browser", "studies", summary.name, "built.txt", settings, inputs, "browser", needs
+    )
 
 
 def _records(rows: list[Row]) -> list[Record]:

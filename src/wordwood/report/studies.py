@@ -15,12 +15,24 @@ RECEIPT = "run.json"
 _SHOWN_ON_TOP = ("summary.h5", "summary.csv", "means.csv", "detectors.csv")
 
 
-def holds(folder: Path, run: str) -> bool:
-    """Whether `folder` has every file of this run."""
+def kept(folder: Path) -> list[Path]:
+    """The folders in `folder` that hold a whole run."""
+    return [path.parent for path in sorted(folder.glob(f"*/{RECEIPT}")) if run_in(path.parent)]
+
+
+def run_in(folder: Path) -> str | None:
+    """The run that `folder` holds, unless a file of it is missing."""
     if not (folder / RECEIPT).exists():
-        return False
+        return None
     receipt = json.loads((folder / RECEIPT).read_text())
-    return receipt["run"] == run and all((folder / name).exists() for name in receipt["files"])
+    return receipt["run"] if all((folder / name).exists() for name in receipt["files"]) else None
+
+
+def contents() -> str:
+    """Changes when a run is added or deleted, or a part of the browser is."""
+    runs = [run for latest in kept(STUDIES) for run in (latest, *kept(latest / EARLIER))]
+    pages = [*REPORTS.glob(INDEX.name), *sorted(REPORTS.glob("browser/*/[!.]*"))]
+    return "".join([*(f"{run} {run_in(run)}\n" for run in runs), *(f"{page}\n" for page in pages)])
 
 
 def publish(made: Path, folder: Path, run: str) -> None:
@@ -29,8 +41,8 @@ def publish(made: Path, folder: Path, run: str) -> None:
     if (folder / RECEIPT).exists():
         before = json.loads((folder / RECEIPT).read_text())
         if before["run"] != run:
-            kept = [name for name in before["files"] if (folder / name).exists()]
-            _fill(folder / EARLIER / before["run"], folder, kept, before["run"])
+            left = [name for name in before["files"] if (folder / name).exists()]
+            _fill(folder / EARLIER / before["run"], folder, left, before["run"])
     _fill(folder, made, names, run)
     _fill(REPORTS, made, [name for name in names if name in _SHOWN_ON_TOP], run)
 

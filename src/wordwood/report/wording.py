@@ -1,6 +1,7 @@
 """How columns and their values are named and written for people."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,8 +29,11 @@ TITLES = {
     "test_memory": "Peak memory, test",
     "norm": "Normalisation",
     "k": "K",
+    "trees": "Trees T",
+    "depth": "Depth D",
+    "c": "C",
 }
-SHARES = {*CLASS_SCORES, "ap", "accuracy"}
+SHARES = {*CLASS_SCORES, "ap", "accuracy", "error", "share"}
 _SYMBOLS = {"trees": "T", "depth": "D", "k": "K"}
 
 
@@ -74,25 +78,9 @@ def setting(column: str, value: Any) -> str:
     return f"{_SYMBOLS.get(column, column)}={written('', value)}"
 
 
-def varying(cells: Sequence[Record], settings: Sequence[str]) -> list[str]:
-    """The settings that take several values among these cells."""
-    return [key for key in settings if len({str(cell.get(key)) for cell in cells}) > 1]
-
-
-def cell_names(cells: Sequence[Record], settings: Sequence[str]) -> list[str]:
-    """Short names for a dataset's cells: the method, its size, and what else tells them apart."""
-    shown = {}
-    for method in {cell["method"] for cell in cells}:
-        own = varying([cell for cell in cells if cell["method"] == method], settings)
-        shown[method] = list(dict.fromkeys(["trees", "depth", *own]))
-    return [
-        " ".join(
-            [cell["method"]]
-            + [
-                setting(key, cell[key])
-                for key in shown[cell["method"]]
-                if cell.get(key) is not None
-            ]
-        )
-        for cell in cells
-    ]
+def printable(text: str) -> str:
+    """Control characters, and bytes of a name that are not UTF-8, as escapes."""
+    if text.isprintable():
+        return text
+    unfit = ("Cc", "Cs")
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in unfit else c for c in text)

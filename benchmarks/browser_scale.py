@@ -1,0 +1,105 @@
+"""Times the browser on made-up results: `python -m benchmarks.browser_scale FOLDER`.
+
+The study has 50 cells, 1,000 classes and 150,000 test images. Its cells share one set of scores.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from wordwood.config import resolve
+from wordwood.datasets.samples import Samples
+from wordwood.evaluation.scoring import assess_classes
+from wordwood.evaluation.stored import EVALUATION
+from wordwood.machine import peak_memory
+from wordwood.models.saved import MODEL
+from wordwood.stages import browser, summary
+from wordwood.stages.job import Job
+from wordwood.store import Link
+
+CLASSES, IMAGES, CHUNK = 1000, 150_000, 25_000
+CELLS = [(trees, depth) for trees in range(60, 461, 100) for depth in range(9, 19)]
+
+
+def write_results() -> Path:
+    rng = np.random.default_rng(0)
+    for index in range(100):
+        blobs = Image.fromarray(rng.integers(0, 256, (6, 8, 3), np.uint8))
+        blobs.resize((500, 375)).save(f"{index}.jpg")
+    numbers = np.arange(IMAGES)
+    targets = (numbers % CLASSES).astype(np.int32)
+    samples = Samples(
+        "images",
+        [f"{index % 100}.jpg" for index in numbers],
+        [f"test/{index:08d}.jpg" for index in numbers],
+        [f"class {index}" for index in range(CLASSES)],
+        file=numbers.astype(np.int32),
+        row=np.full(IMAGES, -1),
+        digests=numbers.astype(np.uint64),
+        targets=targets,
+        groups=numbers.astype(np.uint64),
+        mirrored=np.zeros(IMAGES, bool),
+    )
+    samples.save("results/made/samples/test/samples.h5")
+
+    def chunks():
+        for start in range(0, IMAGES, CHUNK):
+            scores = rng.standard_normal((CHUNK, CLASSES), np.float32)
+            scores[np.arange(CHUNK), targets[start : start + CHUNK]] += 2
+            yield scores
+
+    MODEL.write("model.h5", {"type": "forest", "about": json.dumps({})})
+    state = assess_classes(chunks(), targets, CLASSES, Path()) | {
+        "classes": samples.classes,
+        "targets": targets,
+        "model": Link(Path("model.h5")),
+        "test": Link(Path("results/made/samples/test/samples.h5")),
+        "costs": {"train_seconds": 1.0, "model_bytes": 1, "seconds_per_image": 1.0},
+    }
+    EVALUATION.write(path := Path("results/made/evaluate/scores/evaluation.h5"), state)
+    return path
+
+
+def build(source: Path, cells: list[tuple[int, int]]) -> float:
+    rows = []
+    for trees, depth in cells:
+        path = source.parents[1] / f"T{trees}_D{depth}" / source.name
+        if not path.exists():
+            path.parent.mkdir()
+            os.link(source, path)
+        cell = {"dataset": "made", "method": "forest", "trees": trees, "depth": depth}
+        files = {"model": "model.h5", "evaluation": str(path), "split_table": ""}
+        rows.append(cell | {"replica": 0} | files)
+    config = resolve({})
+    study = {"study": "scale", "folder": "reports/studies/scale", "config": {}, "libraries": {}}
+    study |= {"columns": list(cell), "rows": rows, "last": False}
+    gathered = Path(f"results/studies/summary/scale-{len(cells)}/summary.h5")
+    summary.run(Job("summary", study, {}, gathered, 1, {}))
+    caps = {key: value for key, value in config["browser"].items() if key != "build"}
+    settings = {"caps": caps, "templates": ""}
+    started = time.process_time()
+    browser.run(Job("browser", settings, {"summary": gathered}, Path("built.txt"), 1, {}))
+    return time.process_time() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="a new folder to work in")
+    folder = parser.parse_args().folder
+    folder.mkdir(parents=True)
+    with contextlib.chdir(folder):
+        source = write_results()
+        first, second = build(source, CELLS), build(source, [*CELLS, (560, 18)])
+        sizes = [path.stat().st_size for path in Path("reports").rglob("*") if path.is_file()]
+    print(f"first build {first:.1f} s, with one more cell {second:.1f} s of CPU time")
+    print(f"{len(sizes):,} files, {sum(sizes) / 1e6:.0f} MB; peak {peak_memory() / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""The sections of a figures file or of a model's trace (see `evaluation.figures`)."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from wordwood.report.blocks import Axis, Chart, Pictures, Section, Series, Table, field_of
+from wordwood.report.site import Site
+from wordwood.store import State
+
+
+def sections(site: Site, folder: str, figures: State) -> list[Section]:
+    """Neighbouring sections that hold only curves share a row of the page."""
+    found: list[Section] = []
+    for section in figures["sections"]:
+        title, text = section["title"], section.get("text", "")
+        blocks: list = []
+        if section.get("curves"):
+            blocks.append(_chart(title, section["curves"]))
+        if table := section.get("table"):
+            rows = [[field_of(value) for value in row] for row in json.loads(table["rows"])]
+            blocks.append(Table(title, table["header"], rows))
+        if pictures := section.get("pictures"):
+            blocks.append(Pictures([_picture(site, folder, picture) for picture in pictures]))
+        if [type(block) for block in blocks] != [Chart]:
+            found.append(Section(title, text, blocks))
+            continue
+        blocks[0].caption = text
+        if not found or found[-1].title:
+            found.append(Section(""))
+        found[-1].blocks = [*found[-1].blocks, *blocks]
+    return found
+
+
+def _chart(title: str, curves: State) -> Chart:
+    x, y = (Axis(curves[f"{a}_label"], log=bool(curves.get(f"{a}_log"))) for a in "xy")
+    series = []
+    for line in curves["lines"]:
+        points = np.array([line["x"], line["y"]], float)
+        across, up = points[:, np.isfinite(points).all(axis=0)].tolist()
+        series.append(Series(line["label"], across, up))
+    return Chart(title, x, y, series)
+
+
+def _picture(site: Site, folder: str, picture: State) -> tuple[str, str]:
+    jpeg = picture["jpeg"].tobytes()
+    path = f"{folder}/picture-{hashlib.sha256(jpeg).hexdigest()[:12]}.jpg"
+    site.write(path, jpeg)
+    return path, picture["caption"]

@@ -1,0 +1,218 @@
+"""One model: its scores, mistakes, level diagnostics, settings and provenance."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from wordwood.evaluation.summary import COSTS, SCORES, Record
+from wordwood.models.saved import MODEL
+from wordwood.report import pictures
+from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers
+from wordwood.report.blocks import (
+    Axis,
+    Card,
+    Cards,
+    Chart,
+    Facts,
+    Field,
+    HeatMap,
+    Page,
+    Pictures,
+    Section,
+    Series,
+    Table,
+    field_of,
+)
+from wordwood.report.pages import classes, figures
+from wordwood.report.site import Site
+from wordwood.report.study import Shown, Study
+from wordwood.report.wording import SHARES, interval, title, written
+from wordwood.store import State, get
+
+MAX_DRAWN_CLASSES = 2000
+MAX_POINTS = 1000
+MAX_WORST = 50
+_TABS = {"index": "Model", "classes": "Classes", "images": "Images"}
+
+
+def write(site: Site, study: Study, shown: Shown) -> None:
+    """Write the model's pages, unless they are there."""
+    siblings = [study.href([row]) for row in shown.entry.rows]
+    crumbs = [*study.crumbs, (f"{study.task_folder(shown.task)}/index.html", shown.task.title)]
+    given = {key: value for key, value in shown.row.items() if value is not None}
+    caps = study.caps.images, study.caps.vote_maps
+    key = site.name(sorted(given.items()), shown.name, shown.drawn, siblings, crumbs, caps)
+    axes = classes.curve_axes(site, study.folder)
+    if site.stamped(shown.folder, key):
+        return
+    answers, folder = Answers(shown.row["evaluation"]), shown.folder
+    with MODEL.open(shown.row["model"]) as file:
+        about = json.loads(file.attrs["about"])
+        has_votes = file.attrs["type"] == "subwindows"
+        levels = get(file["diagnostics/levels"]) if "diagnostics/levels" in file else None
+
+    def page(name: str, sections: list[Section], **more: Any) -> None:
+        tabs = [(f"{folder}/{file}.html", text) for file, text in _TABS.items()]
+        lead = f"{shown.task.title}; {len(answers.targets):,} test samples"
+        lead += "; selected on training data" if shown.row["selected"] else ""
+        shown_tabs = tabs if answers.classes else []
+        site.page(Page(f"{folder}/{name}", shown.name, lead, crumbs, shown_tabs, sections, **more))
+
+    sections = [_headline(study, shown.row)]
+    if answers.classes:
+        listed = answers.listed(study.caps.images)
+        voted = []
+        if shown.drawn and study.caps.vote_maps and has_votes:
+            voted = pictures.vote_maps(site, folder, answers, listed[: study.caps.vote_maps])
+        site.script(
+            f"{folder}/data.js", "MODEL", classes.viewer_data(answers, listed) | {"voted": voted}
+        )
+        page("classes.html", [classes.table(answers, folder)])
+        gallery = f"{study.task_folder(shown.task)}/thumbnails"
+        page("images.html", [], template="viewer.html", context={"gallery": gallery, "axes": axes})
+        sections += [_confusion(answers, shown), *_votes(answers, folder, voted)]
+    else:
+        sections.append(_residuals(answers, shown.drawn))
+    if levels:
+        sections.append(_levels(levels, shown.drawn))
+    if shown.drawn and answers.stored.get("trace"):
+        sections += figures.sections(site, folder, answers.stored["trace"])
+    page("index.html", [*sections, _scores(study, shown), _record(shown.row, about)])
+    site.stamp(folder, key, True)
+
+
+def _headline(study: Study, row: Record) -> Section:
+    cards = [
+        Card(
+            title(key),
+            written(key, row[key]),
+            [f"95% interval {interval(row, key)}", f"chance {written(key, row[f'{key}_chance'])}"],
+            study.href([row], key) if key in SHARES else "",
+            (row[key], row[f"{key}_chance"]) if key in SHARES else None,
+        )
+        for key in ("balanced_accuracy", "top1", "top5", "map", "mse", "r2")
+        if row.get(key) is not None
+    ]
+    return Section("", blocks=[Cards(cards)])
+
+
+def _confusion(answers: Answers, shown: Shown) -> Section:
+    names, count = answers.classes, answers.stored["by_class"]["count"].tolist()
+
+    def href(true: int, answer: int) -> str:
+        return f"{shown.folder}/images.html#class={true}&as={answer}"
+
+    blocks: list[Any] = []
+    small = len(names) <= MAX_TABULATED_CLASSES
+    if small or (shown.drawn and len(names) <= MAX_DRAWN_CLASSES):
+        counts = {(i, j): n for i, j, n in answers.confusion.tolist()}
+        shades = {(i, j): n / count[i] for (i, j), n in counts.items()}
+        fields = {at: field_of(n, href=href(*at)) for at, n in counts.items()} if small else {}
+        labels = ("Confusion matrix", "True class", "Answer")
+        blocks.append(HeatMap(*labels, names, names, "share", shades, counts, fields, shown.drawn))
+    rows = [
+        [field_of(value, href=href(i, j)) for value in (names[i], names[j], n)]
+        + [field_of(n / count[i], "share", href(i, j), bar=True)]
+        for i, j, n in answers.confused
+    ]
+    if rows:
+        header = ["True class", "Taken for", "Images", "Share of the class"]
+        blocks.append(Table("Most confused pairs", header, rows))
+    return Section(
+        "Mistakes", "Shades are shares of the true class. Counts lead to images.", blocks
+    )
+
+
+def _votes(answers: Answers, folder: str, voted: list[int]) -> list[Section]:
+    shown = []
+    for index in voted:
+        answer, true = answers.stored["by_sample"]["top_classes"][index, 0], answers.targets[index]
+        verdict = "✓ " if answer == true else "✗ "
+        truth = "" if answer == true else f", truly {answers.classes[true]}"
+        shown.append((f"{folder}/votes-{index}.jpg", verdict + answers.classes[answer] + truth))
+    text = "Beside each image, the brighter a part, the more its windows voted for the answer."
+    return [Section("Votes", text, [Pictures(shown)])] if shown else []
+
+
+def _residuals(answers: Answers, drawn: bool) -> Section:
+    true, answer = answers.targets, answers.stored["scores"][:, 0].astype(float)
+    worst = np.argsort(-np.abs(answer - true), kind="stable")[:MAX_WORST].tolist()
+    rows = [
+        [field_of(answers.samples.name(i))]
+        + [field_of(float(value)) for value in (true[i], answer[i], answer[i] - true[i])]
+        for i in worst
+    ]
+    blocks: list[Any] = [Table("Largest errors", ["Sample", "True", "Predicted", "Error"], rows)]
+    if drawn:
+        some = slice(None, None, -(-len(true) // MAX_POINTS))
+        ends = [float(true.min()), float(true.max())]
+        lines = [
+            Series("test samples", true[some].tolist(), answer[some].tolist(), joined=False),
+            Series("no error", ends, ends),
+        ]
+        blocks.insert(0, Chart("Predicted against true", Axis("True"), Axis("Predicted"), lines))
+    return Section("Errors", blocks=blocks)
+
+
+def _levels(levels: State, drawn: bool) -> Section:
+    names = {
+        "entropy": "Entropy E",
+        "gain": "Gain G",
+        "missing_nodes": "Missing nodes (NNP)",
+        "samples_reaching": "Samples reaching (NSP)",
+    }
+    values = {key: levels[key].tolist() for key in names}
+    depth = list(range(len(values["entropy"])))
+    blocks: list[Any] = []
+    if drawn:
+        lines = [Series(name, depth, values[key]) for key, name in names.items()]
+        blocks += [
+            Chart("Entropy and gain", Axis("Level"), Axis("Bits"), lines[:2]),
+            Chart("Nodes and samples", Axis("Level"), Axis("Share", "share"), lines[2:]),
+        ]
+    units = ("", "", "share", "share")
+    rows = [
+        [field_of(level)]
+        + [field_of(values[k][level], u) for k, u in zip(names, units, strict=True)]
+        for level in depth
+    ]
+    blocks.append(Table("Levels", ["Level", *names.values()], rows, folded=drawn))
+    text = "Means over the trees, on the training samples. The root is level 0."
+    return Section("Levels", text, blocks)
+
+
+def _scores(study: Study, shown: Shown) -> Section:
+    row, score = shown.row, shown.task.score
+    rows = [
+        [field_of(title(key)), field_of(row[key], key, study.href([row], key))]
+        + [field_of(row.get(f"{key}_{end}"), key) for end in ("low", "high", "chance")]
+        for key in SCORES
+        if row.get(key) is not None
+    ]
+    header = ["Score", "Value", "95% interval from", "to", "Chance"]
+    blocks = [Table("On the test set", header, rows)]
+    if shown.entry.rows[1:]:
+        rows = [
+            [Field(f"replica {other['replica']}", other["replica"], study.href([other]))]
+            + [field_of(other[key], key) for key in ("split", "draw", score)]
+            for other in shown.entry.rows
+        ]
+        blocks.append(
+            Table("Replicas of this cell", ["Replica", "Split", "Draw", title(score)], rows)
+        )
+    return Section("Scores", blocks=blocks)
+
+
+def _record(row: Record, about: dict[str, Any]) -> Section:
+    costs = {title(key): written(key, row[key]) for key in COSTS if row.get(key) is not None}
+    chosen = {key: row.get(key) for key in ("dataset", "classes", "encoding", "words")}
+    settings = {key: value for key, value in chosen.items() if value} | about.get("settings", {})
+    files = {title(key): row[key] for key in ("model", "evaluation", "predictions", "split_table")}
+    libraries = about.get("provenance", {}).get("libraries", {})
+    blocks = [
+        Facts("Costs", costs),
+        Facts("Settings", {key: written("", value) for key, value in settings.items()}),
+        Facts("Provenance", files | libraries),
+    ]
+    return Section("Costs, settings and provenance", blocks=blocks)

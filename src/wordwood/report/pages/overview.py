@@ -1,0 +1,51 @@
+"""A study's own page: its results, files, provenance and config."""
+
+import yaml
+
+from wordwood.evaluation.summary import keys_of
+from wordwood.report.blocks import Cards, Facts, Links, Listing, Page, Section, Table, field_of
+from wordwood.report.pages.comparison import headline_card
+from wordwood.report.study import Study
+from wordwood.report.wording import title
+
+Link = tuple[str, str]
+# Each task's tabs, in the order of the tasks; and the pages of figures.
+Contents = dict[str, list]
+
+
+def results(study: Study, contents: Contents) -> list:
+    """Blocks that lead into a study."""
+    cards = []
+    for task, tabs in zip(study.tasks, contents["tasks"], strict=True):
+        cards.append(headline_card(study, task, task.title))
+        cards[-1].links = tabs
+    blocks: list = [Cards(cards)] if cards else []
+    if detectors := study.summary.detectors:
+        header = keys_of(detectors)
+        rows = [[field_of(row.get(key), key) for key in header] for row in detectors]
+        blocks.append(Table("Detectors", [title(key) for key in header], rows, detectors))
+    return blocks + ([Links(contents["figures"])] if contents["figures"] else [])
+
+
+def page(study: Study, contents: Contents, files: list[str]) -> Page:
+    summary = study.summary
+    made = {"Run": summary.run, "Made": summary.created, "Seed": summary.seed}
+    config = yaml.safe_dump(summary.config, allow_unicode=True, default_flow_style=None)
+    return Page(
+        f"{study.folder}/index.html",
+        summary.study,
+        "The latest run of this study",
+        study.crumbs[:1],
+        sections=[
+            Section("", blocks=results(study, contents)),
+            Section("Files", blocks=[Links([(f"{study.files}/{name}", name) for name in files])]),
+            Section(
+                "Provenance",
+                blocks=[
+                    Facts("This run", made | {"Code": summary.code_version}),
+                    Facts("Libraries", summary.libraries),
+                    Listing("Config, with every default", config),
+                ],
+            ),
+        ],
+    )

@@ -1,0 +1,171 @@
+"""What pages hold, for summaries made up here."""
+
+from itertools import product
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from sklearn.feature_selection import f_classif
+
+from wordwood.evaluation.figures import Curves, Figures, Line, Picture, Section, Table
+from wordwood.evaluation.scoring import assess_classes
+from wordwood.evaluation.stored import EVALUATION
+from wordwood.evaluation.summary import Summary
+from wordwood.report import blocks, browser, studies
+from wordwood.report.answers import Answers
+from wordwood.report.pages import comparison, sweeps
+from wordwood.report.pages.vocabulary import separation
+from wordwood.report.pictures import jpeg
+from wordwood.report.plots import draw_chart
+from wordwood.report.study import Caps, Study
+
+CAPS = Caps(models=100, figures=6, images=100, thumbnails=100, words=10, vote_maps=0)
+SETTINGS = ["dataset", "classes", "method", "trees", "depth", "norm", "k"]
+
+
+def row(method, score, folder="gone", **columns):
+    ends = {"": score, "_low": 0.0, "_high": 1.0, "_chance": 0.1}
+    files = {"model": f"{folder}/model.h5", "evaluation": f"{folder}/evaluation.h5"}
+    cell = {"dataset": "d", "classes": 10, "method": method, "replica": 0, "selected": False}
+    return {f"balanced_accuracy{end}": v for end, v in ends.items()} | cell | files | columns
+
+
+def summary_of(rows, figures=()):
+    return Summary("s", "0123", "now", 0, {}, "1", {}, SETTINGS, rows, [], [], list(figures))
+
+
+def study_of(rows, caps=CAPS):
+    return Study(summary_of(rows), "s", caps)
+
+
+def lines(section):
+    return {line.label: (line.x, line.y) for line in section.blocks[0].series}
+
+
+def test_sweeps_hold_other_settings_at_the_best_cell():
+    rows = [
+        row(
+            "forest",
+            trees + depth / 8 + (norm == "l1") / 64,
+            trees=int(4 * trees),
+            depth=depth,
+            norm=norm,
+        )
+        for trees, depth, norm in product([0.25, 0.5], [2, 1], ["none", "l1"])
+    ] + [row("svm", score, norm=norm) for score, norm in [(0.5, "none"), (0.25, "l1")]]
+    study = study_of(rows)
+    by_depth, by_trees, by_norm = sweeps.sections(study, study.tasks[0])
+    more = 1 / 64
+    assert lines(by_depth) == {
+        "T=1": ([1, 2], [0.375 + more, 0.5 + more]),
+        "T=2": ([1, 2], [0.625 + more, 0.75 + more]),
+    }
+    assert by_depth.blocks[1].values[1, 0] == 0.625 + more
+    assert lines(by_trees) == {"forest": ([1, 2], [0.5 + more, 0.75 + more])}
+    assert by_norm.blocks[0].x.categories == ["none", "l1"]
+    assert lines(by_norm) == {"forest": ([0, 1], [0.75, 0.75 + more]), "svm": ([0, 1], [0.5, 0.25])}
+
+
+def test_both_kinds_of_ecbnd_share_a_sweep():
+    rows = [row(m, 0.5, trees=t) for m, t in product(["ecbnd_sb", "ecbnd_fba", "forest"], [1, 3])]
+    study = study_of(rows)
+    found = [list(lines(section)) for section in sweeps.sections(study, study.tasks[0])]
+    assert found == [["ecbnd_sb", "ecbnd_fba"], ["forest"]]
+
+
+def test_class_subsets_are_ranked_apart_and_swept_together():
+    study = study_of([row("svm", 0.25, classes=100), row("svm", 0.5, classes=20)])
+    assert [task.headline.mean["balanced_accuracy"] for task in study.tasks] == [0.25, 0.5]
+    assert lines(sweeps.sections(study, study.tasks[0])[0]) == {"svm": ([20, 100], [0.5, 0.25])}
+
+
+def test_a_setting_may_mix_numbers_and_words():
+    study = study_of([row("extra_trees", 0.5, k=k) for k in ("tuned", 5, None, 1)])
+    chart = sweeps.sections(study, study.tasks[0])[0].blocks[0]
+    assert chart.x.categories == ["1", "5", "tuned", "–"]
+
+
+def test_errors_are_relative_to_the_single_tree():
+    study = study_of([row("single_tree", 0.6), row("bagging", 0.9)])
+    table = comparison.sections(study, study.tasks[0])[1].blocks[0]
+    assert [(fields[0].text, fields[2].text) for fields in table.rows] == [
+        ("bagging", "0.25"),
+        ("single_tree", "1.00"),
+    ]
+
+
+def test_the_headline_is_the_selected_model_and_not_the_luckiest():
+    task = study_of([row("svm", 0.9), row("forest", 0.6, selected=True)]).tasks[0]
+    assert (task.headline.name, task.headline_label) == ("forest", "selected on training data")
+
+
+def test_caps_reach_every_method_before_second_cells_and_replicas(tmp_path):
+    cells = [
+        ("forest", 0.9, 1, 0),
+        ("forest", 0.9, 1, 1),
+        ("forest", 0.8, 2, 0),
+        ("svm", 0.1, 1, 0),
+    ]
+    rows = []
+    for number, (method, score, trees, replica) in enumerate(cells):
+        (folder := tmp_path / str(number)).mkdir()
+        for name in ("model.h5", "evaluation.h5"):
+            (folder / name).touch()
+        rows.append(row(method, score, folder, trees=trees, replica=replica))
+    study = study_of(rows, Caps(**vars(CAPS) | {"models": 3, "figures": 2}))
+    found = [(rows.index(shown.row), shown.drawn) for shown in study.shown.values()]
+    assert found == [(0, True), (3, True), (2, False)]
+
+
+def test_a_capped_list_has_a_wrong_a_right_and_the_highest_image_of_each_class(tmp_path):
+    targets = np.repeat(np.arange(40), 50)
+    scores = np.random.default_rng(0).normal(size=(2000, 40)) + 2 * np.eye(40)[targets]
+    state = assess_classes([scores], targets, 40, tmp_path)
+    EVALUATION.write(tmp_path / "e.h5", state | {"classes": ["c"] * 40, "targets": targets})
+    answers = Answers(tmp_path / "e.h5")
+    listed = answers.listed(200)
+    right = scores.argmax(axis=1) == targets
+    assert len(set(listed)) == 200
+    assert len(set(zip(targets[listed], right[listed], strict=True))) == 80
+    assert set(scores.argmax(axis=0)) <= set(listed)
+    pairs = set(zip(targets[listed], scores.argmax(axis=1)[listed], strict=True))
+    assert {(true, answer) for true, answer, _ in answers.confused} <= pairs
+
+
+def test_separation_equals_analysis_of_variance():
+    rng = np.random.default_rng(1)
+    targets = rng.choice([0, 2, 5], 90)
+    rows = rng.normal(size=(90, 4)) + np.outer(targets == 2, [1, 2, 3, 4])
+    ratio = f_classif(rows, targets)[0] * 2 / 87
+    share, highest = separation(rows, targets)
+    assert share == pytest.approx(ratio / (1 + ratio))
+    assert highest.tolist() == [2] * 4
+
+
+def test_a_link_lies_on_its_marker(tmp_path):
+    line = blocks.Series("a", [1, 30, 900], [0.2, 0.9, 0.4], links=[("", "")] * 3)
+    chart = blocks.Chart("", blocks.Axis("x", log=True), blocks.Axis("y"), [line])
+    (places,) = draw_chart(chart, tmp_path / "chart.svg")
+    svg = ElementTree.parse(tmp_path / "chart.svg").getroot()
+    size = np.array(svg.get("viewBox").split()[2:], float)
+    markers = [[use.get("x"), use.get("y")] for use in svg.findall(".//*[@id='line0']//{*}use")]
+    assert places == pytest.approx(np.array(markers, float) / size, abs=1e-3)
+
+
+def test_a_study_of_figures_alone_gets_its_page(tmp_path, monkeypatch, tab):
+    monkeypatch.chdir(tmp_path)
+    odd = [Line("_$a\udce9", [0, 1, np.inf], [1, np.nan, 2]), Line("empty", [], [])]
+    sections = [
+        Section("Curve", "<i>", Curves("x", "y", odd, x_log=True, y_log=True)),
+        Section("Table", table=Table(["name", "value"], [["<b>", np.float32(0.5)], ["n", None]])),
+        Section("Picture", pictures=[Picture("grey", jpeg(np.zeros((5, 7), np.uint8)))]),
+    ]
+    Figures("Bias & variance", "", sections).save("result/figures.h5")
+    summary_of([], ["result/figures.h5"]).save("made/summary.h5")
+    studies.publish(tmp_path / "made", studies.STUDIES / "s", "0123")
+    browser.build(studies.REPORTS, CAPS, "code")
+    tab.goto((tmp_path / studies.INDEX).as_uri())
+    tab.get_by_role("link", name="Bias & variance").click()
+    tab.wait_for_function("[...document.images].every(image => image.naturalWidth)")
+    assert tab.locator("main img").count() == 2
+    assert tab.locator("td").all_inner_texts() == ["<b>", "0.5", "n", "–"]
