@@ -56,7 +56,9 @@ class Attributes:
         attributes = cls(table, table.columns(layout["columns"]))
         attributes.settled = True
         for position, names in zip(layout["categorical"], layout["categories"], strict=True):
-            attributes.categories[position] = {name: code for code, name in enumerate(names)}
+            attributes.categories[position] = {
+                canonical(str(n)): code for code, n in enumerate(names)
+            }
         return attributes
 
     def layout(self) -> dict[str, Any]:

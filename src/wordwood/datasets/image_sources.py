@@ -28,22 +28,29 @@ def side_folders(folder: str) -> dict[str, str] | None:
     return {"train": str(train[0]), "test": str(test[0])} if train and test else None
 
 
-def folder_catalogue(
-    folder: str, prefix: str, excluded: Collection[str], cache: Path | None
-) -> Catalogue:
-    """`prefix` starts each image's name. The images of `excluded` classes are not opened."""
-    found = contents(folder)
+def class_images(folder: str) -> tuple[list[str], list[str]]:
+    """(the names of the images in class folders, notes on the other files)."""
+    found, notes = contents(folder), []
     names = [name for name in found.images if "/" in name]
     if not names:
         held = "images but no class folders" if found.images else "no images"
         raise InputError(f"{folder}: holds {held}; put each class's images in a subfolder of it")
+    if loose := [name for name in found.images if "/" not in name]:
+        notes.append(f"images in no class folder of {folder}, not used: {some(loose)}")
+    if others := [name for name in found.others if "/" in name]:
+        notes.append(f"files in {folder} that are not images: {some(others)}")
+    return names, notes
+
+
+def folder_catalogue(
+    folder: str, prefix: str, excluded: Collection[str], cache: Path | None
+) -> Catalogue:
+    """`prefix` starts each image's name. The images of `excluded` classes are not opened."""
+    names, notes = class_images(folder)
     paths = [os.path.join(folder, name) for name in names]
     labels = numbered([name.partition("/")[0] for name in names])
     catalogue = _surveyed(folder, paths, [prefix + n for n in names], labels, excluded, cache)
-    if loose := [name for name in found.images if "/" not in name]:
-        catalogue.notes.append(f"images in no class folder of {folder}, not used: {some(loose)}")
-    if others := [name for name in found.others if "/" in name]:
-        catalogue.notes.append(f"files in {folder} that are not images: {some(others)}")
+    catalogue.notes += notes
     return catalogue
 
 

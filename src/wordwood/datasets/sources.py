@@ -60,6 +60,20 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
     return catalogue
 
 
+def accept(catalogue: Catalogue, skip: bool) -> None:
+    """Refuse a catalogue with unreadable files, or note that they are skipped."""
+    if unreadable := catalogue.unreadable:
+        if not skip:
+            causes = "".join(f"\n  {path}: {cause}" for path, cause in unreadable.items())
+            raise InputError(
+                f"{len(unreadable):,} of its files cannot be read. Mend or remove them, or set "
+                f"`unreadable: skip` to go on without them.{causes}"
+            )
+        catalogue.notes.append(f"unreadable files, skipped: {some(list(unreadable))}")
+    if not len(catalogue.samples):
+        raise InputError("no sample is left; check the files and `exclude`")
+
+
 def copy_sets(samples: Samples) -> list[np.ndarray]:
     """The indices of each set of equal samples."""
     _, copy, counts = np.unique(samples.digests, return_inverse=True, return_counts=True)
@@ -121,7 +135,7 @@ def _without(catalogue: Catalogue, exclude: list[str]) -> Catalogue:
     classes = [canonical(name) for name in catalogue.samples.classes]
     if unknown := [name for name in exclude if canonical(name) not in classes]:
         catalogue.notes.append(f"`exclude` names classes that are not there: {some(unknown)}")
-    if not classes:
+    if not classes or not len(catalogue.samples):
         return catalogue
     excluded = set(map(canonical, exclude))
     present = np.flatnonzero(np.bincount(catalogue.samples.targets)).tolist()

@@ -133,6 +133,8 @@ def _survey_table(path: str, options: Mapping[str, Any]) -> State:
         categorical = table.columns(options["categorical"])
         group, split = (None if column in categorical else column for column in (group, split))
         others = {target, group, split, *table.columns(options["ignore"])}
+        if table.column("image") not in categorical:
+            others.add(table.column("image"))  # the names that `wordwood export` writes
         columns = [c for c, name in enumerate(table.header) if name and c not in others]
         if not columns:
             raise InputError(f"{path}: has no column to learn from beside `{targets[0]}`")

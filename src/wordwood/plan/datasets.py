@@ -7,9 +7,8 @@ from typing import Any
 
 from wordwood.datasets.catalogue import Catalogue
 from wordwood.datasets.demo import PACKAGES, demo_images
-from wordwood.datasets.names import some
 from wordwood.datasets.protocol import Trial, trials
-from wordwood.datasets.sources import read_catalogue
+from wordwood.datasets.sources import accept, read_catalogue
 from wordwood.errors import InputError
 from wordwood.plan.artefact import RESULTS, Artefact, Listing, Needs, short_hash
 from wordwood.plan.fingerprint import fingerprint, library_version
@@ -34,7 +33,7 @@ def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Spli
     """`settings` is one resolved entry of the config's `datasets`."""
     try:
         catalogue = read_catalogue(_with_demo(settings), survey_cache())
-        _accept(catalogue, settings)
+        accept(catalogue, skip=settings["unreadable"] == "skip")
         return [_split(name, catalogue, trial) for trial in trials(catalogue, settings, seed)]
     except InputError as fault:
         raise InputError(f"datasets.{name}: {fault}") from None
@@ -52,19 +51,6 @@ def _with_demo(settings: Mapping[str, Any]) -> Mapping[str, Any]:
     name = images["demo"]
     made_by = [fingerprint("wordwood.datasets.demo"), library_version(PACKAGES[name])]
     return {**settings, "images": demo_images(name, DEMOS / f"{name}-{short_hash(made_by)}")}
-
-
-def _accept(catalogue: Catalogue, settings: Mapping[str, Any]) -> None:
-    if unreadable := catalogue.unreadable:
-        if settings["unreadable"] != "skip":
-            causes = "".join(f"\n  {path}: {cause}" for path, cause in unreadable.items())
-            raise InputError(
-                f"{len(unreadable):,} of its files cannot be read. Mend or remove them, or set "
-                f"`unreadable: skip` to go on without them.{causes}"
-            )
-        catalogue.notes.append(f"unreadable files, skipped: {some(list(unreadable))}")
-    if not len(catalogue.samples):
-        raise InputError("no sample is left; check the files and `exclude`")
 
 
 def _split(name: str, catalogue: Catalogue, trial: Trial) -> Split:

@@ -1,0 +1,38 @@
+"""`wordwood export`: a study's model as one file, or the features that it was given."""
+
+import argparse
+from pathlib import Path
+
+from wordwood.errors import InputError
+
+HELP = "write a model as one file that is enough by itself, or write its computed features"
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a path from a summary's `model` column")
+    add("file", type=Path, metavar="FILE")
+    add(
+        "--features",
+        choices=("train", "test", "both"),
+        help="write these samples' features instead; FILE ends in .npz, .h5, .csv or .fvecs",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from wordwood.encoding.sharing import export_features
+    from wordwood.evaluation.predictor import Predictor
+    from wordwood.models.exporting import export_model
+    from wordwood.plan.records import features_of
+
+    if args.file.is_dir() or args.file.resolve() == args.model.resolve():
+        raise InputError(f"{args.file}: is a folder or the model itself; name a new file")
+    Predictor(args.model)  # a damaged model is refused, not passed on
+    if args.features:
+        sides = features_of(args.model)
+        wanted = {side: sides[side] for side in sides if args.features in (side, "both")}
+        export_features(wanted, args.file)
+    else:
+        export_model(args.model, args.file)
+    print(f"Wrote {args.file} ({args.file.stat().st_size / 1e6:,.1f} MB).")
+    return 0

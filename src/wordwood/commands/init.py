@@ -1,0 +1,80 @@
+"""`wordwood init`: a first config for a folder of images."""
+
+import argparse
+import os
+import shlex
+from collections import Counter
+from pathlib import Path
+
+from wordwood.errors import InputError
+
+HELP = "write a short config for a folder of images, with one subfolder a class"
+IMBALANCE = 3  # of the largest class to the smallest, from which classes are weighted
+TEMPLATE = """\
+# Run with `wordwood run`, from the folder that the path below starts in.
+study: {name}
+seed: 0
+
+datasets:
+  {name}:
+    images: {images}
+{split}\
+    # unreadable: skip      # go on without the files that cannot be read
+    # mirror: true          # also train on images flipped left to right
+
+features:
+  max_side: 300             # larger images are shrunk to this
+  words: 1000               # the size of the visual vocabulary
+  # colour: true            # if classes differ mainly in colour
+
+# A method runs if its section is here. A list tries each value.
+forest: {{trees: 300, depth: [10, 17]}}
+svm: {{}}
+
+class_weight: {weight:<14}# none, or balanced to give every class the same weight
+select: true                # choose the best model on training data alone, and export it
+"""
+SPLIT = "    # split: {folds: 5}     # in place of one seeded, stratified 80/20 split\n"
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", help="or a table of path,label")
+    parser.add_argument(
+        "-o", "--output", type=Path, default="config.yaml", help="default: %(default)s"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from wordwood.datasets.idx import published_pair
+    from wordwood.datasets.image_sources import class_images, side_folders
+
+    if os.path.lexists(args.output):
+        raise InputError(f"{args.output} exists already; remove it, or name another with --output")
+    if not os.path.exists(args.folder):
+        raise InputError(f"{args.folder}: no such file or folder")
+    own_split, weight = False, "none"
+    if os.path.isdir(args.folder) and not published_pair(args.folder):
+        sides = side_folders(args.folder)
+        names, _ = class_images(sides["train"] if sides else args.folder)
+        sizes = Counter(name.partition("/")[0] for name in names).values()
+        own_split = not sides
+        weight = "balanced" if max(sizes) >= IMBALANCE * min(sizes) else "none"
+    place = Path(os.path.abspath(args.folder))
+    text = TEMPLATE.format(
+        name=_yaml(place.name if place.is_dir() else place.stem),
+        images=_yaml(args.folder),
+        split=SPLIT if own_split else "",
+        weight=weight,
+    )
+    args.output.write_text(text, encoding="utf-8")
+    print(f"Wrote {args.output}. Next: wordwood run {shlex.quote(str(args.output))}")
+    return 0
+
+
+def _yaml(text: str) -> str:
+    import yaml
+
+    style = None if text.isprintable() else '"'
+    return yaml.safe_dump(
+        [text], default_flow_style=True, default_style=style, allow_unicode=True, width=1 << 20
+    ).strip()[1:-1]

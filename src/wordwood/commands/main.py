@@ -1,0 +1,48 @@
+"""The `wordwood` command. Each module beside this one is a subcommand.
+
+It has `HELP`, `arguments(parser)` and `run(args) -> int`, and imports its libraries inside `run`.
+"""
+
+import argparse
+import io
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module, metadata
+
+from wordwood import commands
+from wordwood.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "wordwood", description="Image classification with visual words and tree ensembles."
+    )
+    parser.add_argument("--version", action="version", version=metadata.version("wordwood"))
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    for found in pkgutil.iter_modules(commands.__path__):
+        if found.name != "main":
+            command = import_module(f"wordwood.commands.{found.name}")
+            own = choices.add_parser(found.name, help=command.HELP, description=command.HELP)
+            command.arguments(own)
+            own.set_defaults(run=command.run)
+    args = parser.parse_args(argv)
+
+    # As in the workflow's jobs, whose numbers a command must repeat to the bit.
+    for pool in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{pool}_NUM_THREADS"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    try:
+        status = args.run(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as fault:
+        print(f"wordwood: {fault}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
