@@ -73,7 +73,7 @@ setup(
     ext_modules=cythonize(
         [extension(pyx) for pyx in sorted(SOURCE.rglob("*.pyx"))],
         build_dir="build/cython",
-        include_path=[str(SOURCE)],
+        include_path=[str(SOURCE), str(SOURCE / "wordwood")],
         compiler_directives={
             "language_level": 3,
             "boundscheck": False,

@@ -140,6 +140,12 @@ def get(node: h5py.Group | h5py.Dataset) -> Any:
     return state
 
 
+def mapped(dataset: h5py.Dataset) -> np.ndarray:
+    """An uncompressed dataset, memory-mapped: jobs on one machine then share its pages."""
+    offset = dataset.id.get_offset()
+    return np.asarray(np.memmap(dataset.file.filename, dataset.dtype, "r", offset, dataset.shape))
+
+
 def narrowed(values: np.ndarray) -> np.ndarray:
     """`values` in the smallest type that holds them exactly."""
     if values.size == 0:

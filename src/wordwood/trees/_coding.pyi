@@ -1,0 +1,6 @@
+import numpy as np
+
+def collect(rows: np.ndarray, slots: np.ndarray, counts: np.ndarray, threads: int) -> None: ...
+def code(
+    rows: np.ndarray, edges: np.ndarray, codes: np.ndarray, first_step: int, threads: int
+) -> None: ...

@@ -1,0 +1,100 @@
+"""Grows trees in parallel, without the GIL."""
+
+import numpy as np
+
+from cython.parallel cimport prange
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+
+
+cdef extern from "trees/grow.h" nogil:
+    enum: WW_ARRAYS
+
+    ctypedef struct ww_task:
+        const int32_t *rows
+        int32_t n_rows
+        const int32_t *labels
+        const double *weights
+        const double *targets
+        int32_t max_depth, bootstrap, splits_pure
+        double min_gain
+        uint64_t seed
+
+    ctypedef struct ww_buffer:
+        char *data
+        size_t size
+
+    ctypedef struct ww_tree:
+        ww_buffer *arrays
+
+    int ww_grow(const ww_task *, const ww_splitter *, int64_t, ww_tree *)
+    void ww_tree_free(ww_tree *)
+
+
+ARRAYS = {
+    "splits": np.uint8, "feature": np.int32, "threshold": np.float64, "gain": np.float64,
+    "extra": np.uint8, "leaf_size": np.int32, "key": np.int32, "weight": np.float64,
+}
+
+
+cdef class Splitter:
+    """Subclasses point `splitter` at their C struct."""
+
+
+cdef joined(ww_tree *trees, int count, int array, dtype):
+    cdef size_t size = 0
+    cdef int tree
+    for tree in range(count):
+        size += trees[tree].arrays[array].size
+    result = np.empty(size, np.uint8)
+    cdef uint8_t[::1] target = result
+    size = 0
+    for tree in range(count):
+        if trees[tree].arrays[array].size:
+            memcpy(&target[size], trees[tree].arrays[array].data, trees[tree].arrays[array].size)
+            size += trees[tree].arrays[array].size
+    return result.view(dtype)
+
+
+def grow(
+    Splitter splitter,
+    const int32_t[::1] rows,
+    const int32_t[::1] labels,
+    const double[::1] targets,
+    const double[::1] weights,
+    uint64_t seed,
+    int64_t first,
+    int count,
+    int max_depth,
+    double min_gain,
+    bint bootstrap,
+    bint splits_pure,
+    int threads,
+):
+    cdef ww_task task
+    task.rows, task.n_rows = &rows[0], rows.shape[0]
+    task.labels = NULL if labels is None else &labels[0]
+    task.targets = NULL if targets is None else &targets[0]
+    task.weights = NULL if weights is None else &weights[0]
+    task.max_depth, task.min_gain, task.bootstrap, task.seed = max_depth, min_gain, bootstrap, seed
+    task.splits_pure = splits_pure
+    cdef ww_tree *trees = <ww_tree *> calloc(count, sizeof(ww_tree))
+    cdef int tree, failed = 0
+    if not trees:
+        raise MemoryError
+    try:
+        for tree in prange(count, nogil=True, schedule="dynamic", num_threads=threads):
+            failed += ww_grow(&task, splitter.splitter, first + tree, trees + tree)
+        if failed:
+            raise MemoryError
+        arrays = {
+            name: joined(trees, count, array, dtype)
+            for array, (name, dtype) in enumerate(ARRAYS.items())
+        }
+        levels = [joined(trees + tree, 1, WW_ARRAYS - 1, np.float64) for tree in range(count)]
+        return arrays, [level.reshape(-1, 5) for level in levels]
+    finally:
+        for tree in range(count):
+            ww_tree_free(trees + tree)
+        free(trees)

@@ -1,0 +1,62 @@
+/* Random draws from identity. A node's key is a chained hash of (seed, tree, path from the root),
+ * so a (T, D) forest is the first T trees of any larger one, cut at depth D. */
+#ifndef WW_DRAWS_H
+#define WW_DRAWS_H
+
+#include "native/simd.h"
+
+enum { WW_LEFT = 1, WW_RIGHT, WW_FEATURES, WW_THRESHOLDS, WW_BOOTSTRAP, WW_CHOICE };
+
+/* The SplitMix64 finaliser of key + (index + 1)·φ: the index-th number of the key's stream. */
+WW_INLINE uint64_t ww_draw(uint64_t key, uint64_t index) {
+    uint64_t z = key + (index + 1) * 0x9E3779B97F4A7C15ULL;
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL;
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL;
+    return z ^ (z >> 31);
+}
+
+WW_INLINE uint32_t ww_below(uint64_t draw, uint32_t bound) { return ((draw >> 32) * bound) >> 32; }
+
+/* Turns z = key + candidate number into an odd numerator over 65536: where the candidate's
+ * threshold lies in its feature's range. A macro, so that vectors of candidates can use it. */
+#define WW_FRACTION(z)     \
+    do {                   \
+        z *= 0x9E3779B1u;  \
+        z ^= z >> 16;      \
+        z *= 0x85EBCA6Bu;  \
+        z ^= z >> 13;      \
+        z *= 0xC2B2AE35u;  \
+        z = (z >> 16) | 1; \
+    } while (0)
+
+WW_INLINE double ww_threshold(uint32_t key, uint32_t candidate, double low, double high) {
+    uint32_t z = key + candidate;
+    WW_FRACTION(z);
+    double share = z / 65536.0, threshold = low * (1 - share) + high * share;
+    return threshold >= low && threshold < high ? threshold : low;
+}
+
+/* A categorical test's "threshold" is a whole number that names a random subset of categories. */
+WW_INLINE int ww_in_subset(double subset, double category) {
+    return ww_draw(ww_draw((uint64_t)(int64_t)subset, 0), (uint64_t)(int64_t)category) >> 63;
+}
+
+/* Features without replacement: a lazy Fisher-Yates shuffle, undone after each node. */
+typedef struct {
+    int32_t *order, *swaps, size, drawn;
+} ww_urn;
+
+WW_INLINE int32_t ww_urn_draw(ww_urn *urn, uint64_t key) {
+    int32_t at = urn->drawn++, other = at + ww_below(ww_draw(key, at), urn->size - at);
+    int32_t feature = urn->order[other];
+    urn->order[other] = urn->order[at];
+    urn->swaps[at] = other;
+    return feature;
+}
+
+WW_INLINE void ww_urn_refill(ww_urn *urn) {
+    for (int32_t i = 0; i < urn->drawn; i++) urn->order[urn->swaps[i]] = urn->swaps[i];
+    urn->drawn = 0;
+}
+
+#endif

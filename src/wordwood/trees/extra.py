@@ -1,0 +1,66 @@
+"""Extremely randomised trees (Geurts): the best of K random tests, grown until leaves are pure."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wordwood.errors import InputError
+from wordwood.store import narrowed
+from wordwood.trees.growing import Task, grow, random_splitter
+from wordwood.trees.source import Source
+from wordwood.trees.trees import Trees
+from wordwood.trees.walking import Walker
+
+
+def tests_per_node(k: int | str, n_features: int, numeric: bool) -> int:
+    """K for a number, "sqrt" (which suits pixels), "all", or the paper's default, "auto"."""
+    named = {"sqrt": round(math.sqrt(n_features)), "all": n_features, "auto": 30 if numeric else 5}
+    return min(n_features, named[k] if isinstance(k, str) else k)
+
+
+def grow_extra_trees(
+    rows: np.ndarray,
+    task: Task,
+    k: int,
+    seed: int,
+    numbers: range,
+    categorical: Sequence[int] = (),
+    depth: int | None = None,
+    threads: int = 1,
+) -> tuple[Trees, np.ndarray]:
+    # Values are never binned, but whole numbers up to 255, such as pixels, take the byte kernel.
+    source = Source.matrix(rows if rows.dtype == np.uint8 else narrowed(rows), categorical)
+    if k == 1:
+        # Splitting pure nodes too keeps even the stopping rule blind to the labels.
+        task = replace(task, splits_pure=True)
+    return grow(
+        random_splitter(source, task, k, 1, True), task, seed, numbers, depth, threads=threads
+    )
+
+
+def refilled(trees: Trees, source: Source, task: Task, threads: int = 1) -> Trees:
+    """The same splits, with leaves that hold `task`'s targets. Every leaf needs a row."""
+    parts = []
+    weights = np.ones(len(task.rows)) if task.weights is None else task.weights[task.rows]
+    for number in range(len(trees)):
+        tree = trees.between(number, number + 1)
+        leaf = Walker(tree, 0).leaves(source, threads)[task.rows, 0].astype(np.int64)
+        n_leaves = len(tree.leaf_size)
+        total = np.bincount(leaf, weights, n_leaves)
+        if not total.all():
+            raise InputError("some leaves get no row: refill with the rows that grew the trees")
+        if task.labels is not None:
+            n_keys = int(task.labels.max()) + 1
+            entries, entry = np.unique(leaf * n_keys + task.labels[task.rows], return_inverse=True)
+            size, key = np.bincount(entries // n_keys), entries % n_keys
+            weight = np.bincount(entry, weights)
+        elif task.targets is not None:
+            sums = np.bincount(leaf, weights * task.targets[task.rows])
+            size, key = np.full(n_leaves, 2), np.tile([0, 1], n_leaves)
+            weight = np.column_stack([total, sums]).ravel()
+        parts.append(
+            replace(tree, leaf_size=size.astype("i4"), key=key.astype("i4"), weight=weight)
+        )
+    return Trees.join(parts)

@@ -1,0 +1,84 @@
+/* Copies up to 64 byte features of a node's rows to `out`, a row every `stride` bytes.
+ *
+ * The source is row by row on purpose. Once a subtree's rows fit the cache, every level under it
+ * is served from there; column by column, each (row, feature) of a deep node is a cache miss. */
+#ifndef WW_GATHER_H
+#define WW_GATHER_H
+
+#include "trees/source.h"
+
+WW_INLINE void ww_gather(const ww_source *source, const int32_t *rows, int32_t n,
+                         const int32_t *restrict places, int count, uint8_t *restrict out, int stride) {
+    for (int32_t i = 0; i < n; i++, out += stride) {
+        const uint8_t *row = (const uint8_t *)source->data + ww_start(source, rows[i]);
+#pragma GCC unroll 4
+        for (int j = 0; j < count; j++) out[j] = row[places[j]];
+    }
+}
+
+#if defined(WW_X86)
+/* One byte permutation picks all wanted features out of 64 bytes of the row. Writes 64 bytes a row. */
+__attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi,bmi,bmi2"))) static void
+ww_gather_vbmi(const ww_source *source, const int32_t *rows, int32_t n, const int32_t *places,
+               int count, uint8_t *out, int stride) {
+    int32_t offsets[64];
+    uint64_t masks[64], wanted = ~0ULL >> (64 - count);
+    int n_lines = 0;
+    /* The last 64 bytes are moved back so as to end with the row. */
+    __m512i last = _mm512_set1_epi32(source->span > 64 ? source->span - 64 : 0), line[4];
+    __m128i within[4];
+    int32_t lines[64];
+    for (int q = 0; q < 4; q++) {
+        __m512i place = _mm512_maskz_loadu_epi32(wanted >> 16 * q, places + 16 * q);
+        line[q] = _mm512_min_epi32(_mm512_and_si512(place, _mm512_set1_epi32(~63)), last);
+        within[q] = _mm512_cvtepi32_epi8(_mm512_sub_epi32(place, line[q]));
+        _mm512_storeu_si512(lines + 16 * q, line[q]);
+    }
+    __m512i picks = _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_set_m128i(within[1], within[0])),
+                                       _mm256_set_m128i(within[3], within[2]), 1);
+    const uint8_t *data = source->data;
+    if (source->span <= 64) {
+        __mmask64 inside = ~0ULL >> (64 - source->span);
+        for (int32_t i = 0; i < n; i++, out += stride) {
+            __m512i row = _mm512_maskz_loadu_epi8(inside, data + ww_start(source, rows[i]));
+            _mm512_storeu_si512(out, _mm512_permutexvar_epi8(picks, row));
+        }
+        return;
+    }
+    if (source->span <= 1024) { /* most lines are wanted: don't look for those that are not */
+        __m128i number[4];
+        for (int q = 0; q < 4; q++)
+            number[q] = _mm512_cvtepi32_epi8(_mm512_srli_epi32(_mm512_add_epi32(line[q], _mm512_set1_epi32(63)), 6));
+        __m512i numbers = _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_set_m128i(number[1], number[0])),
+                                             _mm256_set_m128i(number[3], number[2]), 1);
+        for (int l = 0; 64 * l < source->span; l++) {
+            offsets[n_lines] = 64 * l + 64 < source->span ? 64 * l : source->span - 64;
+            masks[n_lines] = _mm512_mask_cmpeq_epi8_mask(wanted, numbers, _mm512_set1_epi8(l));
+            n_lines += masks[n_lines] != 0;
+        }
+    } else {
+        for (; wanted; wanted &= ~masks[n_lines++]) {
+            __m512i offset = _mm512_set1_epi32(offsets[n_lines] = lines[_tzcnt_u64(wanted)]);
+            uint64_t mask = 0;
+            for (int q = 0; q < 4; q++) mask |= (uint64_t)_mm512_cmpeq_epi32_mask(line[q], offset) << 16 * q;
+            masks[n_lines] = mask;
+        }
+    }
+    /* Four rows at a time share each mask, and hide each other's latency. */
+    for (int32_t i = 0; i < n; i += 4) {
+        const uint8_t *row[4];
+        __m512i picked[4];
+        for (int r = 0; r < 4; r++) {
+            row[r] = data + ww_start(source, rows[i + r < n ? i + r : n - 1]);
+            picked[r] = _mm512_setzero_si512();
+        }
+        for (int l = 0; l < n_lines; l++)
+            for (int r = 0; r < 4; r++)
+                picked[r] = _mm512_mask_permutexvar_epi8(picked[r], masks[l], picks,
+                                                         _mm512_loadu_si512(row[r] + offsets[l]));
+        for (int r = 0; r < 4; r++) _mm512_storeu_si512(out + (size_t)(i + r) * stride, picked[r]);
+    }
+}
+#endif
+
+#endif

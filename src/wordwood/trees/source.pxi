@@ -1,0 +1,28 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+
+cdef extern from "trees/source.h":
+    ctypedef struct ww_source:
+        const void *data
+        int32_t item_bytes, n_features
+        int64_t span
+        const int64_t *starts
+        const int32_t *places
+        const uint8_t *categorical
+
+
+cdef void *address(array):
+    return NULL if array is None else <void *> <size_t> array.ctypes.data
+
+
+cdef ww_source c_source(source):
+    """The C view of a `Source`, which must outlive it."""
+    return ww_source(
+        data=address(source.data),
+        item_bytes=source.data.itemsize,
+        n_features=source.n_features,
+        span=source.span,
+        starts=<const int64_t *> address(source.starts),
+        places=<const int32_t *> address(source.places),
+        categorical=<const uint8_t *> address(source.categorical),
+    )

@@ -1,0 +1,40 @@
+#include "driver.h"
+#include "trees/exhaustive_splitter.h"
+#include "trees/random_splitter.h"
+
+enum { ROWS = 1500, WIDTH = 130 };
+static uint8_t codes[ROWS * WIDTH];
+static int32_t rows[ROWS], labels[ROWS];
+static double weights[ROWS];
+
+static uint64_t grown(uint64_t sum, const ww_task *task, const ww_splitter *splitter) {
+    ww_tree tree = {0};
+    if (ww_grow(task, splitter, 0, &tree)) exit(1);
+    for (int i = 0; i < WW_LEVELS; i++) sum = driver_checksum(sum, tree.arrays[i].data, tree.arrays[i].size);
+    ww_tree_free(&tree);
+    return sum;
+}
+
+int main(void) {
+    for (int i = 0; i < ROWS; i++) {
+        rows[i] = i, labels[i] = i < 600 ? 0 : i * i / 50000, weights[i] = 0.5 + driver_random() % 100 / 77.0;
+        for (int j = 0; j < WIDTH; j++) codes[i * WIDTH + j] = driver_random() % (3 + (labels[i] * j) % 11);
+    }
+    for (int simd = 0; simd <= WW_AVX512; simd++) {
+        if (!ww_supports(simd)) continue;
+        uint64_t sum = 0;
+        for (int weighted = 0; weighted < 2; weighted++)
+            for (int thresholds = 1; thresholds <= 15; thresholds += 14) {
+                ww_task task = {rows, ROWS, labels, weighted ? weights : NULL, .max_depth = 12};
+                ww_random_splitter splitter = {.source = {codes, 1, WIDTH, WIDTH}, .n_features = 35,
+                                               .n_thresholds = thresholds, .skip_constant = thresholds == 1};
+                if (ww_random_prepare(&splitter, weighted ? 0 : ROWS, simd)) return 1;
+                sum = grown(sum, &task, &splitter.base);
+                ww_random_free(&splitter);
+            }
+        ww_task task = {rows, ROWS, labels, weights, .max_depth = 4};
+        ww_exhaustive_splitter splitter = {.columns = codes, ROWS, WIDTH, 50, 3};
+        ww_exhaustive_prepare(&splitter);
+        driver_report(simd, grown(sum, &task, &splitter.base));
+    }
+}

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from wordwood.trees.coding import apply_edges, coded, find_edges
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("n_values", [1, 2, 3, 129, 256])
+def test_few_values_are_coded_by_their_rank(dtype, n_values):
+    rng = np.random.default_rng(n_values)
+    values = np.sort(rng.normal(size=n_values)).astype(dtype)
+    ranks = rng.integers(max(1, n_values - 1), size=(20_000, 19))
+    ranks[10_001] = n_values - 1  # in a row that is not sampled
+    codes, _ = coded(values[ranks], threads=2)
+    np.testing.assert_array_equal(codes, ranks)
+
+
+def test_neighbouring_and_extreme_floats_stay_apart():
+    top = np.finfo(np.float32).max
+    values = np.array([-top, -0.0, 0, 1e-45, 1, np.nextafter(np.float32(1), 2), top], np.float32)
+    assert coded(values[:, None])[0].ravel().tolist() == [0, 1, 1, 2, 3, 4, 5]
+
+
+def test_many_values_fill_256_even_bins_despite_an_outlier():
+    rows = np.random.default_rng(0).lognormal(size=(5120, 3))
+    rows[0] = 1e30
+    codes, edges = coded(rows)
+    for column in range(3):
+        assert set(np.bincount(codes[:, column])) == {20}
+        np.testing.assert_array_equal(
+            codes[:, column], np.searchsorted(edges[column], rows[:, column])
+        )
+
+
+def test_chunks_give_the_codes_of_the_whole():
+    rows = np.random.default_rng(0).normal(size=(20_000, 2)).astype(np.float32)
+    edges = find_edges(np.array_split(rows, 7), rows.shape)
+    np.testing.assert_array_equal(apply_edges(rows, edges), coded(rows)[0])

@@ -1,0 +1,186 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from trees import twin
+
+from wordwood.models.forest import Forest
+from wordwood.native.simd import available
+from wordwood.trees import levels
+from wordwood.trees._splitters import ExhaustiveSplitter
+from wordwood.trees.growing import Task, grow, random_splitter
+from wordwood.trees.source import Source
+from wordwood.trees.trees import Trees
+
+
+def counts(seed, n=300, width=70, n_classes=6):
+    rng = np.random.default_rng(seed)
+    y = np.minimum(rng.geometric(2 / n_classes, n) - 1, n_classes - 1)  # long runs and single rows
+    X = rng.poisson(rng.gamma(1, 3, (n_classes, width))[y] + 4).astype(np.uint8)
+    X[:, 1::7] = 3
+    return X, y
+
+
+def forest(X, y, w=None, features=35, thresholds=15, numbers=range(3), fully=False, **options):
+    task = Task.of(y, w)
+    splitter = random_splitter(Source.matrix(X), task, features, thresholds, fully)
+    return grow(splitter, task, 7, numbers, **options)
+
+
+def assert_same(a, b):
+    for name, array in a.compact().state().items():
+        np.testing.assert_array_equal(array, getattr(b.compact(), name), name)
+
+
+@pytest.mark.parametrize(
+    ("n", "width", "n_classes", "features", "thresholds", "depth", "fully"),
+    [
+        (150, 70, 12, 35, 15, 4, False),
+        (900, 1100, 3, 9, 4, 4, False),  # runs over 255 rows; rows over 1,024 bytes
+        (60, 90, 30, 80, 2, 9, False),  # several batches of features
+        (200, 5, 4, 3, 40, 5, False),  # several vectors of thresholds
+        (700, 200, 5, 70, 1, 4, False),
+        (200, 30, 8, 5, 1, 99, True),
+    ],
+)
+def test_byte_trees_match_numpy(simd, n, width, n_classes, features, thresholds, depth, fully):
+    X, y = counts(n, n, width, n_classes)
+    tree, _ = forest(X, y, None, features, thresholds, range(2, 3), fully, depth=depth)
+    twin.check_tree(
+        tree, X, y, np.ones(n), twin.draw(7, 2), features, thresholds, depth, fully=fully
+    )
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+@pytest.mark.parametrize(("thresholds", "fully"), [(1, True), (18, False)])
+def test_real_weighted_trees_match_numpy(simd, numeric, thresholds, fully):
+    rng = np.random.default_rng(0)
+    X, w = rng.normal(size=(80, 6)), rng.uniform(0.1, 2, 80)
+    y = X[:, 0] + rng.normal(size=80) if numeric else rng.integers(4, size=80)
+    tree, _ = forest(X, y, w, 3, thresholds, range(1), fully, depth=5)
+    twin.check_tree(tree, X, y, w, twin.draw(7, 0), 3, thresholds, 5, fully=fully)
+
+
+def test_min_gain_is_in_bits_a_sample():
+    X, y = counts(1)
+    tree, _ = forest(X, y, None, 6, 4, range(1), min_gain=0.25)
+    assert 1 < len(tree.splits) < len(forest(X, y, None, 6, 4, range(1))[0].splits)
+    twin.check_tree(tree, X, y, np.ones(len(y)), twin.draw(7, 0), 6, 4, 99, 0.25)
+
+
+def test_a_test_without_gain_makes_a_leaf_unless_trees_grow_fully():
+    X, y = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], np.uint8), np.array([0, 1, 1, 0])
+    assert forest(X, y, numbers=range(1))[0].splits.tolist() == [0]
+    assert forest(X, y, None, 2, 1, range(1), True)[0].splits.tolist() == [1, 1, 0, 0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_paths_and_threads_grow_the_same_trees(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X, y = counts(seed, rng.integers(2, 3000), rng.integers(2, 1500), rng.integers(2, 200))
+    options = (None, rng.integers(1, 100), rng.choice([1, 2, 15, 16, 17]), range(2), seed % 2 == 0)
+    expected, _ = forest(X, y, *options, threads=2)
+    for path in available():
+        monkeypatch.setenv("WORDWOOD_SIMD", path)
+        assert_same(forest(X, y, *options)[0], expected)
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+@pytest.mark.parametrize("bootstrap", [False, True])
+def test_a_forest_is_a_prefix_and_a_cut_of_a_larger_one(numeric, bootstrap):
+    X, y = counts(2)
+    y = y * 1.0 if numeric else y
+    large, record = forest(X, y, numbers=range(6), depth=12, bootstrap=bootstrap)
+    for depth in (1, 3, 6):
+        small, own = forest(X, y, numbers=range(2, 4), depth=depth, bootstrap=bootstrap)
+        cut = large.between(2, 4).cut(depth)
+        np.testing.assert_allclose(cut.weight, small.weight, atol=1e-9)
+        assert_same(replace(cut, weight=small.weight), small)
+        np.testing.assert_array_equal(cut.gain, small.gain)
+        totals = levels.totals([record[2:4]], depth), levels.totals([own], depth)
+        np.testing.assert_array_equal(totals[0][:, :4], totals[1][:, :4])
+
+
+def test_bootstrap_draws_about_two_thirds_of_the_rows():
+    X = np.random.default_rng(0).normal(size=(1000, 3))
+    trees, _ = forest(X, np.arange(1000), None, 3, 1, range(1), True, bootstrap=True)
+    assert trees.weight.sum() == 1000
+    assert 600 < len(trees.key) < 665
+
+
+def test_scores_are_the_mean_of_the_leaves_class_shares(simd):
+    X, y = counts(3, n_classes=20)
+    trees, _ = forest(X, y, depth=5)
+    rows = counts(4, n=37)[0]
+    singles = [trees.between(t, t + 1) for t in range(3)]
+    expected = [np.mean([twin.predict(t, row, 20) for t in singles], axis=0) for row in rows]
+    for dtype in (np.uint8, np.float32, np.float64):
+        scores = Forest([trees], 70, 20).scores(rows.astype(dtype), threads=2)
+        np.testing.assert_allclose(scores, expected, atol=1e-12)
+    np.testing.assert_array_equal(Forest(singles, 70, 20).scores(rows), scores)
+    assert_same(Trees.join(singles), trees)
+
+
+def test_windows_read_in_place_grow_the_trees_of_extracted_windows(simd):
+    rng = np.random.default_rng(0)
+    canvas = rng.integers(256, size=(40, 90, 3), dtype=np.uint8)
+    top, left, y = rng.integers(36, size=200), rng.integers(86, size=200), rng.integers(4, size=200)
+    top[0], left[0] = 35, 85
+    extracted = np.array(
+        [canvas[a : a + 5, b : b + 5].ravel() for a, b in zip(top, left, strict=True)]
+    )
+    task = Task.of(y)
+    splitter = random_splitter(Source.windows(canvas, top, left, 5), task, 9, 1, True)
+    assert_same(
+        grow(splitter, task, 7, range(3))[0], forest(extracted, y, None, 9, 1, fully=True)[0]
+    )
+
+
+def test_level_diagnostics_of_a_tree_worked_out_by_hand():
+    # The root (entropy 1.5) parts four a from two b and two c; its right child (1 bit) parts those.
+    X = np.array([[0, 0], [0, 0], [0, 1], [0, 1], [1, 0], [1, 0], [1, 1], [1, 1]], np.uint8)
+    _, record = forest(X, np.array([0, 0, 0, 0, 1, 1, 2, 2]))
+    found = levels.diagnostics(levels.totals([record], None))
+    np.testing.assert_allclose(found["entropy"], [1.5, 0.5, 0])
+    np.testing.assert_allclose(found["gain"], [1, 0.5, 0])
+    np.testing.assert_allclose(found["missing_nodes"], [0, 0, 0.5])
+    np.testing.assert_allclose(found["samples_reaching"], [1, 1, 0.5])
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+def test_the_exhaustive_splitter_finds_scikit_learns_tree(criterion):
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    X, y = counts(5, width=12)
+    w = np.random.default_rng(0).uniform(0.5, 2, len(y))
+    y = y + w if criterion == "squared_error" else y
+    peer = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
+    theirs = peer(criterion=criterion, max_depth=2).fit(X, y, w).tree_
+    splitter = ExhaustiveSplitter(X.T.copy(), 6, criterion == "gini", 1)
+    ours, _ = grow(splitter, Task.of(y, w), 0, range(1), 2)
+    np.testing.assert_array_equal(ours.feature, theirs.feature[theirs.feature >= 0])
+    for feature, cut, threshold in zip(
+        ours.feature, ours.threshold, theirs.threshold[theirs.feature >= 0], strict=True
+    ):
+        assert abs(cut - threshold) <= 1, feature
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_damaged_arrays_are_refused_or_harmless(seed):
+    rng = np.random.default_rng(seed)
+    X, y = counts(0, n=60)
+    state = {
+        name: array.copy() for name, array in forest(X, y, depth=3)[0].compact().state().items()
+    }
+    name = rng.choice(["splits", "feature", "threshold", "leaf_size", "key", "weight"])
+    if seed % 2:
+        state[name] = state[name][:-1]
+        with pytest.raises(ValueError):
+            Trees.from_state(state, 70, 6)
+        return
+    state[name][rng.integers(len(state[name]))] = rng.choice([0, 1, 200])
+    try:
+        trees = Trees.from_state(state, 70, 6)
+    except ValueError:
+        return
+    np.testing.assert_allclose(Forest([trees], 70, 6).scores(X).sum(axis=1), 1)
