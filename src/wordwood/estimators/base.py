@@ -1,0 +1,101 @@
+"""What the estimators share: checking input, and turning a fitted model's scores into answers."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from wordwood.encoding.normalise import normalise
+from wordwood.errors import InputError
+from wordwood.machine import thread_count
+from wordwood.seeds import derive
+from wordwood.store import StrPath
+
+_DTYPES = [np.float64, np.float32, np.uint8]
+
+
+class ModelEstimator(BaseEstimator):
+    """Once fitted, holds `model_`, and `categories_`: the names in each categorical column."""
+
+    model_: Any
+    categories_: dict[int, list[str]]
+    n_jobs: int | None
+    random_state: Any
+    _norm = "none"  # of a loaded model that normalises ready features itself
+
+    def save(self, path: StrPath) -> None:
+        """Write a versioned HDF5 file, which `wordwood.load` and `wordwood predict` read."""
+        from wordwood.estimators.persistence import save
+
+        save(self, path)
+
+    def _training_data(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """(rows, targets, weights), where targets are class numbers or floats."""
+        self.categories_ = {
+            index: sorted(map(str, column.dropna().unique()))
+            for index, (_, column) in enumerate(X.items() if isinstance(X, pd.DataFrame) else [])
+            if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype)
+        }
+        numeric = isinstance(self, RegressorMixin)
+        rows, y = validate_data(
+            self, self._numbered(X), y, dtype=_DTYPES, order="C", y_numeric=numeric
+        )
+        weights = None
+        if sample_weight is not None:
+            weights = _check_sample_weight(
+                sample_weight, rows, dtype=float, ensure_non_negative=True
+            )
+        if numeric:
+            targets = y.astype(float)
+        else:
+            check_classification_targets(y)
+            self.classes_, targets = np.unique(y, return_inverse=True)
+        if weights is not None and not weights.any():
+            raise InputError("all sample weights are zero")
+        return rows, targets, weights
+
+    def _numbered(self, X: Any) -> Any:
+        """A data frame with numbers for its categories. Unknown and missing ones share the last."""
+        if not (self.categories_ and isinstance(X, pd.DataFrame)):
+            return X
+        X = X.copy()
+        for index, names in self.categories_.items():
+            if index < X.shape[1]:
+                numbers = pd.Index(names).get_indexer(X.iloc[:, index].astype(object).map(str))
+                X.isetitem(index, np.where(numbers < 0, len(names), numbers))
+        return X
+
+    def _rows(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        rows = validate_data(self, self._numbered(X), dtype=_DTYPES, order="C", reset=False)
+        return rows if self._norm == "none" else normalise(rows, self._norm)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        rows = self._rows(X)
+        return self.model_.scores(rows, thread_count(self.n_jobs))
+
+    def _seed(self) -> int:
+        """A whole-number `random_state` gives the trees of the pipeline with that `seed`."""
+        seed = self.random_state
+        if not isinstance(seed, numbers.Integral):
+            seed = check_random_state(seed).randint(2**31)
+        return derive(int(seed), "trees")
+
+
+class Classifier(ClassifierMixin, ModelEstimator):
+    def predict(self, X: Any) -> np.ndarray:
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+
+class Regressor(RegressorMixin, ModelEstimator):
+    def predict(self, X: Any) -> np.ndarray:
+        return self._scores(X)[:, 0]

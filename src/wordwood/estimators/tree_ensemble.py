@@ -1,0 +1,52 @@
+"""What all forests offer once they are fitted."""
+
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+import scipy.sparse
+from sklearn.utils._param_validation import Interval
+
+from wordwood.estimators.base import ModelEstimator
+from wordwood.machine import thread_count
+from wordwood.models.forest import Forest
+from wordwood.trees import levels
+from wordwood.trees.trees import Trees
+
+COUNT = Interval(Integral, 1, None, closed="left")
+
+
+class TreeEnsemble(ModelEstimator):
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "n_estimators": [COUNT],
+        "max_depth": [COUNT, None],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
+
+    def _keep(self, trees: Trees, record: np.ndarray, categorical: bool = False) -> None:
+        n_classes = len(getattr(self, "classes_", ()))
+        subsets = list(self.categories_) if categorical else []
+        self.model_ = Forest([trees], self.n_features_in_, n_classes, subsets)
+        importances = trees.importances(self.n_features_in_)
+        self.feature_importances_ = importances / (importances.sum() or 1)
+        self.levels_ = levels.diagnostics(levels.totals([record], None))
+
+    def apply(self, X: Any) -> np.ndarray:
+        """samples × trees: the leaf that each sample reaches, numbered through all the trees."""
+        rows = self._rows(X)
+        return self.model_.leaves(rows, thread_count(self.n_jobs))
+
+    def similarity(self, X: Any, Y: Any = None) -> np.ndarray:
+        """The share of trees in which each sample of X meets each of Y (or X) in a leaf."""
+        ours = self.apply(X)
+        theirs = ours if Y is None else self.apply(Y)
+        n_leaves, n_trees = max(ours.max(), theirs.max()) + 1, ours.shape[1]
+        left, right = (
+            scipy.sparse.csr_array(
+                (np.ones(leaves.size), leaves.ravel(), np.arange(len(leaves) + 1) * n_trees),
+                shape=(len(leaves), n_leaves),
+            )
+            for leaves in (ours, theirs)
+        )
+        return (left @ right.T).toarray() / n_trees
