@@ -5,11 +5,11 @@ import math
 import sys
 from pathlib import Path
 
-from wordwood.machine import usable_cores
-
 FOLDER = "results/{dataset}/{stage}/{name}"
 CONDA = "conda" in {str(method) for method in workflow.deployment_settings.deployment_method}
 PYTHON = "python" if CONDA else sys.executable
+ENVIRONMENT = str(Path(workflow.basedir, "envs", "wordwood.yaml"))
+RUN_STAGE = "{PYTHON:q} -P -m wordwood.stages {input.spec:q} --threads {threads} --simd {SIMD} --log {log:q}"
 
 
 wildcard_constraints:
@@ -35,9 +35,15 @@ def parents(wildcards):
     return [ancient(path) if path.endswith("/samples.h5") else path for path in paths]
 
 
+def chosen_refit(wildcards):
+    export = spec(wildcards)
+    _, dataset, stage, name, _ = Path(export["inputs"]["choice"]).parts
+    choice = checkpoints.select.get(dataset=dataset, stage=stage, name=name).output[0]
+    return export["settings"]["refits"][json.loads(Path(choice).read_text())["index"]]
+
+
 def threads(wildcards):
-    wanted = spec(wildcards)["needs"]["threads"]
-    return min(wanted, usable_cores())
+    return spec(wildcards)["needs"]["threads"]
 
 
 def memory_mb(wildcards, attempt):
@@ -62,6 +68,6 @@ rule stage:
         mem_mb=memory_mb,
         runtime=minutes,
     conda:
-        "../../envs/wordwood.yaml"
+        ENVIRONMENT
     shell:
-        "{PYTHON:q} -m wordwood.stages {input.spec:q} --threads {threads} --log {log:q}"
+        RUN_STAGE

@@ -42,6 +42,7 @@ class Training:
     n_features: int = 0
     encoder: Artefact | None = None
     memory: float = float("inf")  # the most bytes that a job may use
+    class_weight: str = "none"  # or "balanced"; a method that heeds it puts it in its settings
 
     @property
     def norm(self) -> str:

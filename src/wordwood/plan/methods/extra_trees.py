@@ -1,0 +1,47 @@
+"""Extra-Trees: one cell for each (T, K)."""
+
+from dataclasses import replace
+from typing import Any
+
+from wordwood.plan.blocks import blocks, cutting_needs
+from wordwood.plan.cells import Cell, Training
+from wordwood.trees.extra import tests_per_node
+
+TAKES = "features"
+TASKS = {"classes", "number"}
+
+
+def cells(settings: dict[str, Any], training: Training) -> list[Cell]:
+    default = "sqrt" if training.features.get("encoding") == "pixels" else "auto"
+    numeric = not training.samples.classes
+    ks = (
+        tests_per_node(default if k == "auto" else k, training.n_features, numeric)
+        for k in settings["k"]
+    )
+    return [_cell(n_trees, k, training) for k in dict.fromkeys(ks) for n_trees in settings["trees"]]
+
+
+def _cell(n_trees: int, k: int, training: Training) -> Cell:
+    n_rows = len(training.samples)
+    grown = blocks(
+        training,
+        "grow_extra_trees",
+        "extra_trees",
+        n_trees,
+        {"k": k, "norm": training.norm},
+        {"train": training.data},
+        tree_seconds=5e-8 * (k + 5) * n_rows,
+        data_bytes=12 * n_rows * training.n_features,
+    )
+    needs = cutting_needs(training, n_trees)
+    return training.cell(
+        "extra_trees",
+        "forest",
+        f"T{n_trees}_K{k}",
+        {"trees": n_trees, "depth": None, "class_weight": training.class_weight},
+        {"blocks": grown},
+        section="extra_trees",
+        needs=needs,
+        columns={"trees": n_trees, "k": k},
+        scoring=replace(needs, seconds=1.5e-7 * n_trees),
+    )

@@ -1,0 +1,106 @@
+"""From a resolved config to every artefact of the study."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from wordwood.errors import InputError
+from wordwood.plan.artefact import Artefact, Node, ancestry
+from wordwood.plan.candidates import Candidate, Learner
+from wordwood.plan.datasets import Split, plan_dataset
+from wordwood.plan.features import plan_features
+from wordwood.plan.reports import Reports, Row, evaluate, plan_reports
+from wordwood.plan.selection import plan_selection
+
+
+@dataclass
+class Study:
+    reports: Reports
+    notes: list[str]  # what the user should know before the run
+    # Artefacts of which a job picks one while the study runs.
+    optional: list[Artefact] = field(default_factory=list)
+
+    def prepare(self) -> None:
+        for node in ancestry([*self.reports.nodes, *self.optional]):
+            node.prepare()
+        self.reports.prepare()
+
+
+def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) -> Study:
+    """`memory` is the most bytes that one job may use."""
+    methods = [key for key in config if find_spec(f"wordwood.plan.methods.{key}")]
+    datasets, seed = config.get("datasets", {}), config["seed"]
+    if datasets and not methods:
+        raise InputError("no method is named: add a section such as `forest: {}` or `svm: {}`")
+    if not datasets and not {"detectors", "bias_variance"} & config.keys():
+        raise InputError("datasets is missing: name one, such as `mine: {images: FOLDER}`")
+
+    rows: list[Row] = []
+    notes: list[str] = []
+    optional: list[Artefact] = []
+    extras: dict[str, list[Artefact]] = {"selection": [], "figures": []}
+    for dataset, settings in datasets.items():
+        splits = plan_dataset(dataset, settings, seed)
+        for split in splits:
+            notes += [f"{dataset}: {note}" for note in split.notes]
+            candidates = list(_candidates(config, methods, split, memory, notes))
+            if not candidates:
+                raise InputError(f"datasets.{dataset}: none of the methods applies to it")
+            rows += [_row(candidate, split) for candidate in candidates]
+            if config["select"] and split is max(splits, key=lambda s: s.columns["classes"]):
+                selection, refits = plan_selection(candidates, split, seed)
+                extras["selection"].append(selection)
+                optional += refits
+    if "detectors" in config:
+        from wordwood.plan.detectors import plan_detectors
+
+        for kind, results in plan_detectors(config["detectors"], seed).items():
+            extras.setdefault(kind, []).extend(results)
+    reports = plan_reports(config.get("study", name), config, rows, extras)
+    return Study(reports, list(dict.fromkeys(notes)), optional)
+
+
+def _candidates(
+    config: dict[str, Any], methods: list[str], split: Split, memory: float, notes: list[str]
+) -> Iterator[Candidate]:
+    samples = split.train.samples
+    features = None
+    for section in methods:
+        method = import_module(f"wordwood.plan.methods.{section}")
+        if ("classes" if samples.classes else "number") not in method.TASKS:
+            notes.append(f"{split.dataset}: {section} is passed over, as it needs classes")
+            continue
+        if method.TAKES == "images" and samples.kind != "images":
+            notes.append(f"{split.dataset}: {section} is passed over, as it needs images")
+            continue
+        if method.TAKES == "features" and features is None:
+            override = config["datasets"][split.dataset].get("features", {})
+            features = plan_features(
+                config["features"], override, split.train, split.test, config["seed"]
+            )
+        for point in features if features and method.TAKES == "features" else [None]:
+            learner = Learner(
+                method,
+                config[section],
+                split,
+                point,
+                config["seed"],
+                config["class_weight"],
+                memory,
+            )
+            yield from learner.candidates()
+
+
+def _row(candidate: Candidate, split: Split) -> Row:
+    cell, test = candidate.cell, split.test.samples
+    data: Node = candidate.learner.data(split.test)
+    evaluation = evaluate(cell, data, len(test), len(test.classes), split.dataset)
+    columns = {
+        "dataset": split.dataset,
+        "replica": split.replica,
+        **split.columns,
+        **candidate.columns,
+    }
+    return Row(columns, cell.model, evaluation, split.table)

@@ -1,0 +1,3 @@
+description: "`balanced` gives every class the same total weight in training."
+enum: [none, balanced]
+default: none
