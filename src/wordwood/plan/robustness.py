@@ -1,27 +1,45 @@
 """Plans the robustness study: error against rotation, scale and occlusion."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from wordwood.errors import InputError
+from wordwood.evaluation.summary import REPLICA
 from wordwood.plan.artefact import ALL_CORES, Artefact, Listing, Needs
+from wordwood.plan.reports import Row
 
-Row = tuple[str, Artefact, Listing]  # a label, a model and its test samples
+Model = tuple[str, Artefact, Listing]  # a label, the model and its test samples
 _IMAGE_SECONDS = 0.02
 
 
-def plan_robustness(section: Mapping[str, Any], rows: Iterable[Row]) -> list[Artefact]:
-    """A figures result for each dataset of images. Rows with one label are replicas."""
+def plan_robustness(
+    section: Mapping[str, Any], rows: Sequence[Row], tests: Sequence[Listing]
+) -> list[Artefact]:
+    """A figures result for each dataset of images. `tests` holds each row's test samples."""
+    values = defaultdict(set)
+    for row in rows:
+        for key, value in row.columns.items():
+            values[row.columns["dataset"], row.columns["method"], key].add(value)
     # Encoding is the cost, so models that share an encoder share a job.
-    groups: dict[str, dict[Any, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for label, model, test in rows:
+    groups: dict[str, dict[Any, list[Model]]] = defaultdict(lambda: defaultdict(list))
+    for row, test in zip(rows, tests, strict=True):
         if test.samples.kind == "images":
-            encoder: Any = model.inputs.get("encoder", model)
-            groups[test.dataset][encoder.path, test.path].append((label, model, test))
+            method = row.columns["method"]
+            swept = [
+                f"{key} {value}"
+                for key, value in row.columns.items()
+                if key not in REPLICA and len(values[test.dataset, method, key]) > 1
+            ]
+            encoder: Any = row.model.inputs.get("encoder", row.model)
+            label = ", ".join([method, *swept])  # the same for a cell's replicas
+            groups[test.dataset][encoder.path, test.path].append((label, row.model, test))
+    if not groups:
+        raise InputError("`robustness` needs a dataset of images; add one, or remove the section")
     return [_page(dataset, section, list(jobs.values())) for dataset, jobs in groups.items()]
 
 
-def _page(dataset: str, section: Mapping[str, Any], jobs: list[list[Row]]) -> Artefact:
+def _page(dataset: str, section: Mapping[str, Any], jobs: list[list[Model]]) -> Artefact:
     settings = {"dataset": dataset, "labels": [[label for label, _, _ in job] for job in jobs]}
     inputs: dict[str, Any] = {
         "errors": [_errors(section, job) for job in jobs],
@@ -30,7 +48,7 @@ def _page(dataset: str, section: Mapping[str, Any], jobs: list[list[Row]]) -> Ar
     return Artefact("robustness", dataset, "robustness", "figures.h5", settings, inputs)
 
 
-def _errors(section: Mapping[str, Any], rows: list[Row]) -> Artefact:
+def _errors(section: Mapping[str, Any], rows: list[Model]) -> Artefact:
     models, test = [model for _, model, _ in rows], rows[0][2]
     settings = {key: sorted(v) if isinstance(v, tuple) else v for key, v in section.items()}
     points = sum(len(value) for value in settings.values() if isinstance(value, list))

@@ -7,11 +7,12 @@ from importlib.util import find_spec
 from typing import Any
 
 from wordwood.errors import InputError
-from wordwood.plan.artefact import Artefact, Node, ancestry
+from wordwood.plan.artefact import Artefact, Listing, Node, ancestry
 from wordwood.plan.candidates import Candidate, Learner
 from wordwood.plan.datasets import Split, plan_dataset
 from wordwood.plan.features import plan_features
 from wordwood.plan.reports import Reports, Row, evaluate, plan_reports
+from wordwood.plan.robustness import plan_robustness
 from wordwood.plan.selection import plan_selection
 
 
@@ -40,6 +41,7 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
     rows: list[Row] = []
     notes: list[str] = []
     optional: list[Artefact] = []
+    tests: list[Listing] = []  # of each row
     extras: dict[str, list[Artefact]] = {"selection": [], "figures": []}
     for dataset, settings in datasets.items():
         splits = plan_dataset(dataset, settings, seed)
@@ -49,10 +51,13 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
             if not candidates:
                 raise InputError(f"datasets.{dataset}: none of the methods applies to it")
             rows += [_row(candidate, split) for candidate in candidates]
+            tests += [split.test] * len(candidates)
             if config["select"] and split is max(splits, key=lambda s: s.columns["classes"]):
                 selection, refits = plan_selection(candidates, split, seed)
                 extras["selection"].append(selection)
                 optional += refits
+    if "robustness" in config:
+        extras["figures"] += plan_robustness(config["robustness"], rows, tests)
     if "detectors" in config:
         from wordwood.plan.detectors import plan_detectors
 

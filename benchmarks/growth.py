@@ -1,0 +1,74 @@
+"""How time and memory grow with the number of images: `python -m benchmarks.growth`.
+
+Runs `wordwood run` from nothing on N and 10 N generated JPEGs, on one core.
+"""
+
+import argparse
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+from tabulate import tabulate
+
+CLASSES = 10
+CONFIG = "datasets: {d: {images: images}}\nforest: {}\nbrowser: {build: false}\n"
+
+
+def write_images(folder: Path, count: int) -> None:
+    """300 × 225 gratings under smooth noise; a class is an angle."""
+    rng = np.random.default_rng(0)
+    y, x = np.mgrid[:225, :300]
+    for label in range(CLASSES):
+        (folder / str(label)).mkdir(parents=True)
+        angle = np.pi * label / CLASSES
+        wave = 128 + 12 * np.sin(0.5 * (x * np.cos(angle) + y * np.sin(angle)), dtype=np.float32)
+        for index in range(count // CLASSES):
+            noise = cv2.resize(40 * rng.standard_normal((45, 60), np.float32), (300, 225))
+            image = np.clip(wave + noise, 0, 255).astype(np.uint8)
+            cv2.imwrite(str(folder / str(label) / f"{index}.jpg"), image)
+
+
+def measure(count: int) -> dict[str, tuple[float, float]]:
+    """(seconds, peak MB) of each stage, and of the whole run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_images(folder / "images", count)
+        (folder / "growth.yaml").write_text(CONFIG)
+        command = [Path(sys.executable).with_name("wordwood"), "run", "growth.yaml", "--cores", "1"]
+        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        subprocess.run([*command, "--quiet", "all"], cwd=folder, check=True, stdout=sys.stderr)
+        wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        jobs = defaultdict(list)
+        for log in folder.glob("results/d/*/*/job.log"):
+            (figures,) = re.findall(r"done in ([\d.]+) s, peak (\d+) MB", log.read_text())
+            jobs[log.parts[-3]].append(tuple(map(float, figures)))
+    stages = {name: (sum(s for s, _ in js), max(mb for _, mb in js)) for name, js in jobs.items()}
+    processor = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
+    peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return stages | {"whole run, wall": (wall, peak), "whole run, processor": (processor, peak)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("images", type=int, nargs="?", default=2000, help="N")
+    count = parser.parse_args().images
+    small, large = measure(count), measure(10 * count)
+    rows = [
+        [name, seconds, more, more / seconds, memory, larger]
+        for name, (seconds, memory) in small.items()
+        for more, larger in [large[name]]
+    ]
+    sizes = (f"{count:,}", f"{10 * count:,}")
+    header = ["Stage", *(f"s, {n}" for n in sizes), "Ratio", *(f"MB, {n}" for n in sizes)]
+    print(tabulate(rows, header, "github", floatfmt=("", ".1f", ".1f", ".1f", ".0f", ".0f")))
+
+
+if __name__ == "__main__":
+    main()
