@@ -13,3 +13,5 @@ datasets:
 features: {words: 300, norm: power}
 
 forest: {trees: [30, 300], depth: [5, 17]}
+svm: {}
+ecbnd: {trees: [1, 10]}

@@ -162,6 +162,13 @@ def narrowed(values: np.ndarray) -> np.ndarray:
     return values
 
 
+def size_of(state: Mapping[str, Any]) -> int:
+    """The bytes in a state's arrays."""
+    values = state.values()
+    arrays = sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+    return arrays + sum(size_of(value) for value in values if isinstance(value, Mapping))
+
+
 def _utf8(text: str) -> bytes:
     """File names that are not valid UTF-8 keep their bytes."""
     return text.encode("utf-8", "surrogateescape")

@@ -1,0 +1,1 @@
+"""Sets of binary SVMs, of which one-vs-rest and ECBND are made."""

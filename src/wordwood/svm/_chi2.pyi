@@ -1,0 +1,3 @@
+import numpy as np
+
+def distances(x: np.ndarray, y: np.ndarray, same: bool, threads: int, simd: int) -> np.ndarray: ...
