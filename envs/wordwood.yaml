@@ -1,4 +1,7 @@
+# For `--sdm conda`. wordwood.post-deploy.sh adds the pinned libraries and wordwood itself.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
-  - python
+  - python=3.11
+  - pip

@@ -2,14 +2,11 @@
 
 import json
 import math
-import sys
 from pathlib import Path
 
 FOLDER = "results/{dataset}/{stage}/{name}"
-CONDA = "conda" in {str(method) for method in workflow.deployment_settings.deployment_method}
-PYTHON = "python" if CONDA else sys.executable
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "wordwood.yaml"))
-RUN_STAGE = "{PYTHON:q} -P -m wordwood.stages {input.spec:q} --threads {threads} --simd {SIMD} --log {log:q}"
+RUN_STAGE = '"$WORDWOOD_PYTHON" -P -m wordwood.stages {input.spec:q} --threads {threads} --log {log:q}'
 
 
 wildcard_constraints:
@@ -43,7 +40,18 @@ def chosen_refit(wildcards):
 
 
 def threads(wildcards):
-    return spec(wildcards)["needs"]["threads"]
+    return min(spec(wildcards)["needs"]["threads"], MOST_THREADS)
+
+
+def small_jobs(wildcards):
+    """A cluster takes seconds to start a job, so short ones of one level go together."""
+    job = spec(wildcards)
+    needs = job["needs"]
+    if workflow.local_exec or needs["seconds"] > 60 or needs["bytes"] > 2e9:
+        return None
+    # `group-components: small=N` then applies to every level.
+    workflow.parent_groupids[f"small{job['level']}"] = "small"
+    return f"small{job['level']}"
 
 
 def memory_mb(wildcards, attempt):
@@ -67,6 +75,8 @@ rule stage:
     resources:
         mem_mb=memory_mb,
         runtime=minutes,
+    group:
+        small_jobs
     conda:
         ENVIRONMENT
     shell:

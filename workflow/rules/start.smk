@@ -4,37 +4,56 @@ Only the main process plans. A queued cluster job reads its spec, so it is safe 
 while jobs wait.
 """
 
+import os
 import sys
 from pathlib import Path
 
 import psutil
 
-from wordwood import config as configs
 from wordwood.errors import InputError
 from wordwood.machine import usable_cores
 
-TARGETS, SIMD = [], "auto"
-
-if workflow.local_exec:
-    # More jobs than cores only slows a machine down, and more than fit its memory stop it.
-    cores = workflow.resource_settings.cores
-    if isinstance(cores, int) and workflow.is_main_process:
-        workflow.register_resource("_cores", min(cores, usable_cores()))
+TARGETS, MEMORY = [], float("inf")
+CONDA = "conda" in {str(method) for method in workflow.deployment_settings.deployment_method}
+CORES = workflow.resource_settings.cores
+CORES_GIVEN = isinstance(CORES, int) and CORES < sys.maxsize
+MOST_THREADS = CORES if CORES_GIVEN else usable_cores()
+os.environ["WORDWOOD_PYTHON"] = "python" if CONDA else sys.executable
 
 if workflow.is_main_process:
+    from wordwood import config as configs
     from wordwood.plan.explain import explain
+    from wordwood.plan.fingerprint import use_pins
+    from wordwood.plan.resuming import clear_stale_locks
     from wordwood.plan.study import plan_study
+
+    if workflow.local_exec:
+        # More jobs than cores only slow a machine down, and more than fit its memory stop it.
+        MOST_THREADS, MEMORY = min(MOST_THREADS, usable_cores()), psutil.virtual_memory().total
+        workflow.register_resource("_cores", MOST_THREADS)
+        if "mem_mb" not in workflow.global_resources:
+            workflow.register_resource("mem_mb", MEMORY // 10**6)
+    elif not CORES_GIVEN:
+        workflow.register_resource("_cores", MOST_THREADS)
+    if CONDA:
+        os.environ["WORDWOOD_CHECKOUT"] = str(workflow.basedir)  # for the post-deploy script
+        use_pins(Path(workflow.basedir, "envs", "requirements.txt"))
+
+    clear_stale_locks()
+    if workflow.dag_settings:
+        workflow.dag_settings.force_incomplete = True
 
     files = workflow.overwrite_configfiles or [Path(workflow.basedir, "config", "config.yaml")]
     try:
         given = configs.load(files, workflow.config_settings.config)
         settings = configs.resolve(given, Path(files[-1]).name)
-        memory = psutil.virtual_memory().total if workflow.local_exec else float("inf")
-        study = plan_study(settings, Path(files[-1]).stem, memory)
+        study = plan_study(settings, Path(files[-1]).stem, MEMORY)
     except InputError as fault:
         print(f"wordwood: {fault}", file=sys.stderr)
         sys.exit(1)
     for line in study.notes + explain(study.reports.nodes):
         print(f"wordwood: {line}", file=sys.stderr)
     study.prepare()
-    TARGETS, SIMD = study.reports.targets, settings["simd"]
+    TARGETS = study.reports.targets
+    if settings["simd"] != "auto":
+        os.environ["WORDWOOD_SIMD"] = settings["simd"]

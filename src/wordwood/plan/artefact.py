@@ -103,9 +103,20 @@ class Artefact:
         )
         return [node for group in groups for node in group]
 
+    @cached_property
+    def level(self) -> int:
+        """The longest chain of jobs before this one. Jobs of a level never wait for each other."""
+        return max(
+            (node.level + 1 for node in self.parents if isinstance(node, Artefact)), default=0
+        )
+
     def prepare(self) -> None:
         """Write the spec: all that the job reads in place of the config."""
-        spec = self.identity | {"output": self.output, "needs": vars(self.needs)}
+        spec = self.identity | {
+            "output": self.output,
+            "needs": vars(self.needs),
+            "level": self.level,
+        }
         path = self.path.with_name("spec.json")
         if not path.exists():
             with atomic(path) as partial:

@@ -1,14 +1,14 @@
 """The code and library versions that a stage's result depends on, found from its imports."""
 
 import ast
-import hashlib
 from functools import cache
 from importlib import metadata
-from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
-from wordwood.errors import InputError
-from wordwood.native.sources import PACKAGE, kernel_digest
+from packaging.requirements import Requirement
+
+from wordwood.native.sources import PACKAGE
+from wordwood.native.staleness import source_digest
 
 # Libraries that can change a number: import name → distribution.
 LIBRARIES = {
@@ -24,6 +24,7 @@ LIBRARIES = {
     "torch": "torch",
     "transformers": "transformers",
 }
+_PINS: dict[str, str] = {}
 
 
 @cache
@@ -46,8 +47,19 @@ def fingerprint(*modules: str) -> tuple[dict[str, str], dict[str, str]]:
     return dict(sorted(code.items())), dict(sorted(libraries.items()))
 
 
-@cache
+def use_pins(requirements: Path) -> None:
+    """Take versions from a lock file, where jobs run in an environment that is built from it."""
+    for pin in map(Requirement, requirements.read_text().splitlines()):
+        if pin.marker is None or pin.marker.evaluate({"python_full_version": "3.11.0"}):
+            _PINS[pin.name] = str(pin.specifier).removeprefix("==")
+
+
 def library_version(distribution: str) -> str:
+    return _PINS.get(distribution) or _installed_version(distribution)
+
+
+@cache
+def _installed_version(distribution: str) -> str:
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:
@@ -66,20 +78,11 @@ def _source(module: str) -> Path | None:
 @cache
 def _read(path: Path) -> tuple[str, list[str]]:
     if path.suffix == ".pyx":
-        return _built_digest(path)[:12], []
-    source = path.read_bytes()
+        return source_digest(path), []
     imports = []
-    for node in ast.walk(ast.parse(source, path)):
+    for node in ast.walk(ast.parse(path.read_bytes(), path)):
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             imports += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return hashlib.sha256(source).hexdigest()[:12], imports
-
-
-def _built_digest(pyx: Path) -> str:
-    digest = kernel_digest(pyx)
-    built = pyx.with_name(pyx.stem + EXTENSION_SUFFIXES[0])
-    if not built.exists() or digest.encode() not in built.read_bytes():
-        raise InputError(f"{pyx} or its headers changed since it was compiled; run `make build`")
-    return digest
+    return source_digest(path), imports

@@ -11,6 +11,7 @@ from pathlib import Path
 from wordwood import progress
 from wordwood.errors import InputError
 from wordwood.machine import peak_memory, thread_count
+from wordwood.native.staleness import check_unchanged
 from wordwood.stages.job import Job
 
 
@@ -18,7 +19,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("spec", type=Path)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--simd", default="auto")
     parser.add_argument("--log", type=Path, required=True)
     args = parser.parse_args()
 
@@ -27,8 +27,6 @@ def main() -> int:
     for pool in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{pool}_NUM_THREADS"] = "1"
     os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
-    if args.simd != "auto":
-        os.environ["WORDWOOD_SIMD"] = args.simd
 
     progress.terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
     with args.log.open("w") as log:
@@ -42,6 +40,7 @@ def main() -> int:
     print(f"{job.stage}: {job.output}, {job.threads} threads")
     started = time.perf_counter()
     try:
+        check_unchanged(job.provenance["code"])
         import_module(f"wordwood.stages.{job.stage}").run(job)
     except Exception as fault:
         traceback.print_exc()

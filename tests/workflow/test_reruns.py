@@ -1,0 +1,206 @@
+"""The rerun promise, on the real workflow. Each test changes a copy of one finished study."""
+
+import copy
+import os
+import shutil
+import signal
+import subprocess
+import time
+from collections import Counter
+
+import h5py
+import numpy as np
+import pytest
+from PIL import Image
+from support import BIN, ROOT, TINY_FEATURES, Project, stripes, write_stripes
+
+pytestmark = pytest.mark.xdist_group("reruns")
+
+CONFIG = {
+    "datasets": {"d": {"images": "images", "split": {"train": 6, "test": 4}}},
+    "features": TINY_FEATURES,
+    "forest": {"trees": 5, "depth": 3},
+    "browser": {"build": False},
+}
+MEASURED = {"seconds", "levels", "costs", "memory", "setup_seconds"}
+
+
+def changed(**sections):
+    config = copy.deepcopy(CONFIG)
+    for name, settings in sections.items():
+        config[name] = config.get(name, {}) | settings if isinstance(settings, dict) else settings
+    return config
+
+
+def fresh(folder):
+    project = Project(folder)
+    write_stripes(project.folder / "images")
+    return project
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    project = fresh(tmp_path_factory.mktemp("finished"))
+    project.run(CONFIG)
+    return project
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    return Project(shutil.copytree(finished.folder, tmp_path / "moved"))
+
+
+def logs(project):
+    return {path: path.stat().st_mtime_ns for path in project.folder.glob("results/*/*/*/job.log")}
+
+
+def rerun(project, config, *options, **more):
+    """How many jobs of each stage ran, and what was printed."""
+    before = logs(project)
+    printed = project.run(config, *options, **more)
+    ran = Counter(
+        path.parts[-3] for path, time in logs(project).items() if before.get(path) != time
+    )
+    return dict(ran), printed
+
+
+def learnt(project):
+    """Every stored array that is not a measurement, by file and name."""
+    arrays = {}
+    for path in project.folder.glob("results/d/*/*/*.h5"):
+        with h5py.File(path) as file:
+            names = []
+            file.visit(names.append)
+            for name in names:
+                if isinstance(file[name], h5py.Dataset) and not MEASURED & set(name.split("/")):
+                    arrays[str(path.relative_to(project.folder)), name] = file[name][()]
+    return arrays
+
+
+def assert_holds(project, expected):
+    found = learnt(project)
+    assert {name for _, name in expected} >= {"X", "trees/threshold", "scores"}
+    for key, array in expected.items():
+        np.testing.assert_array_equal(found[key], array, str(key))
+
+
+def test_nothing_reruns_when_moved_touched_or_without_snakemakes_records(study):
+    shutil.rmtree(study.folder / ".snakemake")
+    (study.folder / "images/a/0.png").touch()
+    ran, printed = rerun(study, changed(simd="auto"))
+    assert ran == {} and "Nothing to be done" in printed
+    assert float(study.summary()[0]["balanced_accuracy"]) > 0.9
+
+
+def test_adding_cells_trains_only_those_cells(study):
+    ran, printed = rerun(study, changed(forest={"depth": [3, 4, 12]}))
+    assert ran == {"grow_forest": 1, "forest": 2, "evaluate": 2, "summary": 1}
+    assert "forest.depth 3 → 4: runs forest (1), evaluate (1)" in printed
+    assert [row["depth"] for row in study.summary()] == ["3", "4", "12"]
+
+    assert rerun(study, CONFIG)[0] == {"summary": 1}
+    assert [row["depth"] for row in study.summary()] == ["3"]
+
+
+def test_another_norm_extracts_nothing(study):
+    ran, printed = rerun(study, changed(features={"norm": "l1"}))
+    assert ran == dict.fromkeys(
+        ["code_features", "grow_forest", "forest", "evaluate", "summary"], 1
+    )
+    assert "features.norm power → l1: runs code_features" in printed
+
+
+def test_an_edit_gives_what_a_fresh_run_gives_at_any_core_count(study, tmp_path):
+    config = changed(features={"words": 20}, svm={}, ecbnd={"trees": 2})
+    ran, printed = rerun(study, config, cores=12)
+    assert ran["vocabulary"] == 1 and ran["kernel"] == 1 and not {"sample", "dataset"} & ran.keys()
+    assert printed.index("features.words 16 → 20: runs vocabulary") < printed.index("Building DAG")
+    assert f"Provided cores: {min(12, len(os.sched_getaffinity(0)))}" in printed
+
+    other = fresh(tmp_path / "fresh")
+    other.run(config | {"simd": "portable"}, cores=1)
+    assert_holds(study, learnt(other))
+    assert [row["method"] for row in other.summary()] == ["ecbnd_sb", "ecbnd_fba", "forest", "svm"]
+    assert all(float(row["top1"]) > 0.9 for row in other.summary())
+
+
+@pytest.mark.parametrize(
+    ("image", "stages"),
+    [
+        ("a/9.png", {"encode": 1}),
+        (
+            "a/0.png",
+            {
+                "sample": 1,
+                "vocabulary": 1,
+                "encode": 2,
+                "code_features": 1,
+                "grow_forest": 1,
+                "forest": 1,
+            },
+        ),
+    ],
+    ids=["test", "train"],
+)
+def test_editing_an_image_reruns_what_depends_on_it(study, image, stages):
+    path = study.folder / "images" / image
+    before = path.stat()
+    Image.fromarray(stripes(0, np.random.default_rng(99))).save(path)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))  # as `cp -p` leaves it
+    ran, printed = rerun(study, CONFIG)
+    assert ran == stages | {"dataset": 1, "evaluate": 1, "summary": 1}
+    assert "datasets.d: its samples or their split changed" in printed
+
+
+def test_editing_code_reruns_the_stages_that_import_it(study, tmp_path):
+    for part in ("src", "workflow"):
+        shutil.copytree(ROOT / part, tmp_path / "checkout" / part)
+    package, env = (
+        tmp_path / "checkout/src/wordwood",
+        {"PYTHONPATH": str(tmp_path / "checkout/src")},
+    )
+    with (package / "trees/growing.py").open("a") as module:
+        module.write("EDITED = True\n")
+    ran, printed = rerun(study, CONFIG, env=env)
+    assert ran == dict.fromkeys(["grow_forest", "forest", "evaluate", "summary"], 1)
+    assert "code changed (trees/growing.py): runs grow_forest" in printed
+
+    with (package / "trees/draws.h").open("a") as header:
+        header.write("/* edited */\n")
+    assert "run `make build`" in study.run(CONFIG, env=env, fails=True)
+
+
+def test_a_cell_can_be_asked_for_by_its_path(finished, tmp_path):
+    project, cell = fresh(tmp_path), finished.summary()[0]["model"]
+    ran, _ = rerun(project, changed(forest={"depth": [3, 15]}), target=cell)
+    assert ran == dict.fromkeys(
+        ["sample", "vocabulary", "encode", "code_features", "grow_forest", "forest"], 1
+    )
+    assert (project.folder / cell).exists()
+
+
+def test_a_killed_run_resumes(finished, tmp_path):
+    project = fresh(tmp_path)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(project.command(CONFIG), start_new_session=True, **quiet) as run:
+        while run.poll() is None and not list(tmp_path.glob("results/d/encode/*/job.log")):
+            time.sleep(0.005)
+        os.killpg(run.pid, signal.SIGKILL)
+    assert not (tmp_path / "reports/summary.csv").exists()
+    assert learnt(project)  # whatever is there opens
+    ran, _ = rerun(project, CONFIG)
+    assert not {"sample", "vocabulary"} & ran.keys()
+    assert_holds(project, learnt(finished))
+    assert not list(tmp_path.rglob("*.partial"))
+
+
+def test_a_bad_key_is_refused_before_any_job(project):
+    printed = project.run(changed(forest={"dept": 3}), fails=True)
+    assert "study.yaml: unknown key forest.dept; did you mean depth?" in printed
+    assert "Traceback" not in printed and not logs(project)
+
+
+def test_the_workflow_lints_clean_and_makes_snakemakes_report(finished, tmp_path):
+    options = finished.command(CONFIG)[1:7]
+    lint = subprocess.run([BIN / "snakemake", *options, "--lint"], capture_output=True, text=True)
+    assert lint.returncode == 0, lint.stderr
