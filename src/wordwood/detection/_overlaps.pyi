@@ -1,0 +1,3 @@
+import numpy as np
+
+def find_owners(boxes: np.ndarray, share: float, of_smaller: bool) -> np.ndarray: ...

@@ -1,0 +1,215 @@
+/* Runs a cascade on every window of one image.
+ *
+ * The image is cut into tiles whose integral images stay in cache. A vector holds neighbouring
+ * windows of one row, a "run", so a rectangle's corner is one load for all of them. Each stage
+ * visits only the runs in which some window is still alive.
+ *
+ * Integral images wrap around at 2^32. A rectangle's sum is still exact, since a window has at
+ * most 2^15 pixels. */
+#ifndef WW_SCAN_H
+#define WW_SCAN_H
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "native/simd.h"
+
+enum { WW_TILE_WIDTH = 256, WW_TILE_HEIGHT = 128, WW_STRIP = 4, WW_WIDEST = 16, WW_TOGETHER = 4 };
+
+typedef struct {
+    int width, height, n_nodes, n_stages;
+    int chained;               /* a stage starts from the sum of the one before */
+    float min_contrast;        /* windows with no greater standard deviation are skipped */
+    const int32_t *rectangles; /* n_nodes × 3 × (x, y, width, height, weight) */
+    const float *thresholds;   /* n_nodes */
+    const float *votes;        /* n_nodes × (below, otherwise) */
+    const int32_t *successors; /* n_nodes × (below, otherwise): the node to ask next */
+    const int32_t *stage_ends;
+    const float *stage_thresholds;
+} ww_cascade;
+
+typedef struct {
+    int32_t x, y;
+    float margin; /* over the last stage's threshold */
+} ww_hit;
+
+typedef struct {
+    int32_t corners[3][4]; /* offsets into a tile's integral image */
+    uint32_t weights[3];
+    float threshold, votes[2];
+    int32_t successors[2];
+} ww_haar_node;
+
+typedef struct {
+    const ww_cascade *cascade;
+    const ww_haar_node *nodes;
+    int branching; /* some weak classifier is deeper than a stump */
+    const uint8_t *image;
+    int image_width, stride;
+    uint32_t share, salt;
+} ww_scan_plan;
+
+typedef struct {
+    int x, y, columns, rows; /* in windows */
+    uint32_t *sums, *squares;
+    int64_t *alive; /* windows that enter each stage, then those that pass the last */
+    ww_hit *hits;
+    int n_hits;
+} ww_scan_tile;
+
+WW_INLINE void ww_haar_corners(int32_t *corners, int x, int y, int width, int height, int stride) {
+    corners[0] = y * stride + x;
+    corners[1] = corners[0] + width;
+    corners[2] = corners[0] + height * stride;
+    corners[3] = corners[2] + width;
+}
+
+/* Training wants a fair sample of the hits, and there can be billions. */
+WW_INLINE int ww_scan_draws(const ww_scan_plan *plan, int x, int y) {
+    uint32_t hash = ((uint32_t)x * 0x9E3779B1u) ^ ((uint32_t)y * 0x85EBCA77u + plan->salt);
+    hash = (hash ^ (hash >> 15)) * 0x2C1B3C6Du;
+    hash = (hash ^ (hash >> 13)) * 0x297A2D39u;
+    return hash <= plan->share;
+}
+
+/* Each path defines these, then includes the loops:
+ *   WIDEN(p)    LANES bytes as integers     PREFIX(v)  running sums across the lanes
+ *   BITS(mask)  one bit a lane              ROOT(v)    square roots */
+
+#define LANES 4
+#define TARGET
+#define NAME(name) ww_##name##_portable
+#define WIDEN(p) ((WORDS){p[0], p[1], p[2], p[3]})
+#define PREFIX(v) ((WORDS){v[0], v[0] + v[1], v[0] + v[1] + v[2], v[0] + v[1] + v[2] + v[3]})
+#define BITS(m) ((m[0] & 1) | (m[1] & 2) | (m[2] & 4) | (m[3] & 8))
+#define ROOT(v) ((REALS){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])})
+#include "detection/scan_lanes.h"
+
+#if defined(WW_ARM)
+WW_INLINE uint32x4_t ww_prefix_neon(uint32x4_t v) {
+    v = vaddq_u32(v, vextq_u32(vdupq_n_u32(0), v, 3));
+    return vaddq_u32(v, vextq_u32(vdupq_n_u32(0), v, 2));
+}
+#define LANES 4
+#define TARGET
+#define NAME(name) ww_##name##_neon
+#define WIDEN(p) ((WORDS)vmovl_u16(vget_low_u16(vmovl_u8(vld1_u8(p)))))
+#define PREFIX(v) ((WORDS)ww_prefix_neon((uint32x4_t)v))
+#define BITS(m) vaddvq_u32(vandq_u32((uint32x4_t)m, (uint32x4_t){1, 2, 4, 8}))
+#define ROOT(v) ((REALS)vsqrtq_f32((float32x4_t)v))
+#include "detection/scan_lanes.h"
+#endif
+
+#if defined(WW_X86)
+WW_TARGET_AVX2 WW_INLINE __m256i ww_prefix_avx2(__m256i v) {
+    v = _mm256_add_epi32(v, _mm256_slli_si256(v, 4));
+    v = _mm256_add_epi32(v, _mm256_slli_si256(v, 8));
+    __m256i totals = _mm256_shuffle_epi32(v, 0xFF);
+    return _mm256_add_epi32(v, _mm256_permute2x128_si256(totals, totals, 0x08));
+}
+#define LANES 8
+#define TARGET WW_TARGET_AVX2
+#define NAME(name) ww_##name##_avx2
+#define WIDEN(p) ((WORDS)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)p)))
+#define PREFIX(v) ((WORDS)ww_prefix_avx2((__m256i)v))
+#define BITS(m) _mm256_movemask_ps((__m256)m)
+#define ROOT(v) ((REALS)_mm256_sqrt_ps((__m256)v))
+#include "detection/scan_lanes.h"
+
+WW_TARGET_AVX512 WW_INLINE __m512i ww_prefix_avx512(__m512i v) {
+    const __m512i zero = _mm512_setzero_si512();
+    v = _mm512_add_epi32(v, _mm512_alignr_epi32(v, zero, 15));
+    v = _mm512_add_epi32(v, _mm512_alignr_epi32(v, zero, 14));
+    v = _mm512_add_epi32(v, _mm512_alignr_epi32(v, zero, 12));
+    return _mm512_add_epi32(v, _mm512_alignr_epi32(v, zero, 8));
+}
+#define LANES 16
+#define TARGET WW_TARGET_AVX512
+#define NAME(name) ww_##name##_avx512
+#define WIDEN(p) ((WORDS)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)p)))
+#define PREFIX(v) ((WORDS)ww_prefix_avx512((__m512i)v))
+#define BITS(m) _mm512_movepi32_mask((__m512i)m)
+#define ROOT(v) ((REALS)_mm512_sqrt_ps((__m512)v))
+#include "detection/scan_lanes.h"
+#endif
+
+static void ww_scan_one_tile(int simd, const ww_scan_plan *plan, ww_scan_tile *tile) {
+#if defined(WW_X86)
+    if (simd == WW_AVX512) return ww_scan_tile_avx512(plan, tile);
+    if (simd == WW_AVX2) return ww_scan_tile_avx2(plan, tile);
+#elif defined(WW_ARM)
+    if (simd == WW_NEON) return ww_scan_tile_neon(plan, tile);
+#endif
+    ww_scan_tile_portable(plan, tile);
+}
+
+/* Fills `nodes`, and tells whether any weak classifier is deeper than a stump. */
+static int ww_place_nodes(const ww_cascade *cascade, int stride, ww_haar_node *nodes) {
+    int branching = 0;
+    for (int n = 0; n < cascade->n_nodes; n++) {
+        for (int part = 0; part < 3; part++) {
+            const int32_t *r = cascade->rectangles + (n * 3 + part) * 5;
+            ww_haar_corners(nodes[n].corners[part], r[0], r[1], r[2], r[3], stride);
+            nodes[n].weights[part] = (uint32_t)r[4];
+        }
+        nodes[n].threshold = cascade->thresholds[n];
+        for (int side = 0; side < 2; side++) {
+            nodes[n].votes[side] = cascade->votes[2 * n + side];
+            nodes[n].successors[side] = cascade->successors[2 * n + side];
+            branching |= nodes[n].successors[side] != n + 1;
+        }
+    }
+    return branching;
+}
+
+/* Scans an image that is at least as large as the window. About `share` / 2^32 of the hits are
+ * drawn; their number is returned, or -1 if memory ran out. The first `capacity` to be found are
+ * written to `hits`, in no fixed order. `alive` (n_stages + 1 counts) is added to. */
+static int64_t ww_scan(int simd, int threads, const ww_cascade *cascade, const uint8_t *image,
+                       int width, int height, uint32_t share, uint32_t salt, int64_t *alive,
+                       ww_hit *hits, int64_t capacity) {
+    const int columns = width - cascade->width + 1, rows = height - cascade->height + 1;
+    const int across = (columns + WW_TILE_WIDTH - 1) / WW_TILE_WIDTH;
+    const int down = (rows + WW_TILE_HEIGHT - 1) / WW_TILE_HEIGHT;
+    const int stride = (WW_TILE_WIDTH + cascade->width + 2 * WW_WIDEST) / WW_WIDEST * WW_WIDEST;
+    const size_t cells = (size_t)stride * (WW_TILE_HEIGHT + cascade->height + 1);
+    ww_haar_node *nodes = malloc((cascade->n_nodes + 1) * sizeof *nodes);
+    if (!nodes) return -1;
+    const int branching = ww_place_nodes(cascade, stride, nodes);
+    const ww_scan_plan plan = {cascade, nodes, branching, image, width, stride, share, salt};
+    int64_t found = 0;
+    int failed = 0;
+    if (threads > across * down) threads = across * down;
+
+#pragma omp parallel num_threads(threads) reduction(| : failed)
+    {
+        uint32_t *tables = aligned_alloc(64, 2 * cells * sizeof *tables);
+        int64_t *counts = calloc(cascade->n_stages + 1, sizeof *counts);
+        ww_hit *own = malloc(WW_TILE_WIDTH * WW_TILE_HEIGHT * sizeof *own);
+        failed = !tables || !counts || !own;
+#pragma omp for schedule(dynamic)
+        for (int index = 0; index < across * down; index++) {
+            if (failed) continue;
+            ww_scan_tile tile = {.x = index % across * WW_TILE_WIDTH,
+                                 .y = index / across * WW_TILE_HEIGHT,
+                                 /* Column 1, where stores begin, is aligned. */
+                                 .sums = tables + WW_WIDEST - 1,
+                                 .squares = tables + cells + WW_WIDEST - 1,
+                                 .alive = counts,
+                                 .hits = own};
+            tile.columns = columns - tile.x < WW_TILE_WIDTH ? columns - tile.x : WW_TILE_WIDTH;
+            tile.rows = rows - tile.y < WW_TILE_HEIGHT ? rows - tile.y : WW_TILE_HEIGHT;
+            ww_scan_one_tile(simd, &plan, &tile);
+            int64_t start = __atomic_fetch_add(&found, tile.n_hits, __ATOMIC_RELAXED);
+            for (int h = 0; h < tile.n_hits && start + h < capacity; h++) hits[start + h] = own[h];
+        }
+        for (int stage = 0; !failed && stage <= cascade->n_stages; stage++)
+            __atomic_fetch_add(alive + stage, counts[stage], __ATOMIC_RELAXED);
+        free(tables), free(counts), free(own);
+    }
+    free(nodes);
+    return failed ? -1 : found;
+}
+
+#endif

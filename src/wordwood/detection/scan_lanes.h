@@ -1,0 +1,179 @@
+/* The loops of scan.h, which includes this file once for each instruction set. */
+
+#define WORDS NAME(words)
+#define MASK NAME(mask)
+#define REALS NAME(reals)
+#define DOUBLES NAME(doubles)
+#define RUN NAME(run)
+typedef uint32_t WORDS __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int32_t MASK __attribute__((vector_size(4 * LANES)));
+typedef float REALS __attribute__((vector_size(4 * LANES)));
+typedef double DOUBLES __attribute__((vector_size(8 * LANES)));
+
+typedef struct {
+    REALS norm, sum;
+    int32_t offset; /* of its first window, in the tile's integral image */
+    uint32_t alive; /* one bit a window */
+} RUN;
+
+TARGET WW_INLINE WORDS NAME(rectangle)(const uint32_t *origin, const int32_t *corners) {
+    return *(const WORDS *)(origin + corners[0]) - *(const WORDS *)(origin + corners[1]) -
+           *(const WORDS *)(origin + corners[2]) + *(const WORDS *)(origin + corners[3]);
+}
+
+TARGET WW_INLINE MASK NAME(choose)(MASK which, MASK yes, MASK no) {
+    return (which & yes) | (~which & no);
+}
+
+TARGET WW_INLINE void NAME(integrate)(const ww_scan_plan *plan, const ww_scan_tile *tile) {
+    const int stride = plan->stride, pixels = tile->columns + plan->cascade->width - 1;
+    /* The last run may reach past the image. Its spare lanes read zeros, and are never alive. */
+    const int padded = (tile->columns + LANES - 1) / LANES * LANES + plan->cascade->width - 1;
+    uint32_t *sums = tile->sums + 1, *squares = tile->squares + 1;
+    uint8_t line[stride];
+    memset(line, 0, stride);
+    memset(sums - 1, 0, stride * sizeof *sums);
+    memset(squares - 1, 0, stride * sizeof *squares);
+    for (int y = 0; y < tile->rows + plan->cascade->height - 1; y++) {
+        memcpy(line, plan->image + (size_t)(tile->y + y) * plan->image_width + tile->x, pixels);
+        sums += stride, squares += stride;
+        sums[-1] = squares[-1] = 0;
+        WORDS left = {0}, left_squares = {0};
+        for (int x = 0; x < padded; x += LANES) {
+            const uint8_t *bytes = line + x;
+            WORDS values = WIDEN(bytes), squared = values * values;
+            values = PREFIX(values), squared = PREFIX(squared);
+            *(WORDS *)(sums + x) = *(WORDS *)(sums + x - stride) + values + left;
+            *(WORDS *)(squares + x) = *(WORDS *)(squares + x - stride) + squared + left_squares;
+            left += values[LANES - 1], left_squares += squared[LANES - 1];
+        }
+    }
+}
+
+/* Lists the runs of some rows that have enough contrast. A window's norm is the area times the
+ * standard deviation of all but its outermost pixels, as in OpenCV. */
+TARGET WW_INLINE int NAME(start_runs)(const ww_scan_plan *plan, const ww_scan_tile *tile, int top,
+                                      RUN *runs, RUN **live) {
+    const int width = plan->cascade->width - 2, height = plan->cascade->height - 2;
+    const double area = width * height;
+    const float least = plan->cascade->min_contrast * (float)area;
+    int32_t inner[4];
+    ww_haar_corners(inner, 1, 1, width, height, plan->stride);
+    int n = 0;
+    int64_t alive = 0;
+    for (int y = top; y < top + WW_STRIP && y < tile->rows; y++)
+        for (int x = 0; x < tile->columns; x += LANES) {
+            RUN *run = runs++;
+            const int offset = y * plan->stride + x, spare = x + LANES - tile->columns;
+            const DOUBLES sum =
+                __builtin_convertvector((MASK)NAME(rectangle)(tile->sums + offset, inner), DOUBLES);
+            const DOUBLES squares = __builtin_convertvector(
+                (MASK)NAME(rectangle)(tile->squares + offset, inner), DOUBLES);
+            const REALS spread = __builtin_convertvector(squares * area - sum * sum, REALS);
+            const REALS norm = ROOT(spread);
+            const MASK contrasted = norm > least;
+            run->norm = norm, run->sum = (REALS){0}, run->offset = offset;
+            run->alive = BITS(contrasted) & ((1u << (spare > 0 ? LANES - spare : LANES)) - 1);
+            alive += __builtin_popcount(run->alive);
+            live[n] = run;
+            n += run->alive != 0;
+        }
+    tile->alive[0] += alive;
+    return n;
+}
+
+/* Adds a stage's votes to `count` runs, which share the loads of each node. */
+TARGET WW_INLINE void NAME(vote)(const ww_scan_plan *plan, const uint32_t *sums, int stage,
+                                 RUN *const *runs, const int count, const int branching) {
+    const ww_cascade *cascade = plan->cascade;
+    const int first = stage ? cascade->stage_ends[stage - 1] : 0, end = cascade->stage_ends[stage];
+    const uint32_t *origin[WW_TOGETHER];
+    REALS norm[WW_TOGETHER], sum[WW_TOGETHER];
+    MASK at[WW_TOGETHER];
+#pragma GCC unroll 4
+    for (int r = 0; r < count; r++) {
+        origin[r] = sums + runs[r]->offset, norm[r] = runs[r]->norm, at[r] = (MASK){0} + first;
+        sum[r] = cascade->chained ? runs[r]->sum : (REALS){0};
+    }
+    for (int n = first; n < end; n++) {
+        const ww_haar_node *node = plan->nodes + n;
+        const MASK low = (MASK)(node->votes[0] - (REALS){0});
+        const MASK high = (MASK)(node->votes[1] - (REALS){0});
+        WORDS value[WW_TOGETHER];
+#pragma GCC unroll 4
+        for (int r = 0; r < count; r++)
+            value[r] = NAME(rectangle)(origin[r], node->corners[0]) * node->weights[0] +
+                       NAME(rectangle)(origin[r], node->corners[1]) * node->weights[1];
+        if (node->weights[2])
+#pragma GCC unroll 4
+            for (int r = 0; r < count; r++)
+                value[r] += NAME(rectangle)(origin[r], node->corners[2]) * node->weights[2];
+#pragma GCC unroll 4
+        for (int r = 0; r < count; r++) {
+            const MASK below =
+                __builtin_convertvector((MASK)value[r], REALS) < norm[r] * node->threshold;
+            MASK vote = NAME(choose)(below, low, high);
+            if (branching) {
+                const MASK here = at[r] == n;
+                const MASK next = NAME(choose)(below, (MASK){0} + node->successors[0],
+                                               (MASK){0} + node->successors[1]);
+                vote &= here;
+                at[r] = NAME(choose)(here, next, at[r]);
+            }
+            sum[r] += (REALS)vote;
+        }
+    }
+#pragma GCC unroll 4
+    for (int r = 0; r < count; r++) {
+        const MASK passes = sum[r] >= cascade->stage_thresholds[stage];
+        runs[r]->sum = sum[r];
+        runs[r]->alive &= BITS(passes);
+    }
+}
+
+TARGET static void NAME(scan_tile)(const ww_scan_plan *plan, ww_scan_tile *tile) {
+    const ww_cascade *cascade = plan->cascade;
+    const float last = cascade->n_stages ? cascade->stage_thresholds[cascade->n_stages - 1] : 0;
+    RUN runs[WW_STRIP * WW_TILE_WIDTH / LANES], *live[WW_STRIP * WW_TILE_WIDTH / LANES];
+    NAME(integrate)(plan, tile);
+    for (int top = 0; top < tile->rows; top += WW_STRIP) {
+        int n = NAME(start_runs)(plan, tile, top, runs, live);
+        for (int stage = 0; n && stage < cascade->n_stages; stage++) {
+            int r = 0, kept = 0, alive = 0;
+            if (plan->branching)
+                for (; r < n; r++) NAME(vote)(plan, tile->sums, stage, live + r, 1, 1);
+            for (; r + WW_TOGETHER <= n; r += WW_TOGETHER)
+                NAME(vote)(plan, tile->sums, stage, live + r, WW_TOGETHER, 0);
+            for (; r < n; r++) NAME(vote)(plan, tile->sums, stage, live + r, 1, 0);
+            for (r = 0; r < n; r++) {
+                RUN *run = live[kept] = live[r];
+                kept += run->alive != 0;
+                alive += __builtin_popcount(run->alive);
+            }
+            tile->alive[stage + 1] += alive;
+            n = kept;
+        }
+        for (int r = 0; r < n; r++) {
+            const int x = tile->x + live[r]->offset % plan->stride;
+            const int y = tile->y + live[r]->offset / plan->stride;
+            for (uint32_t bits = live[r]->alive; bits; bits &= bits - 1) {
+                const int lane = __builtin_ctz(bits);
+                if (ww_scan_draws(plan, x + lane, y))
+                    tile->hits[tile->n_hits++] = (ww_hit){x + lane, y, live[r]->sum[lane] - last};
+            }
+        }
+    }
+}
+
+#undef WORDS
+#undef MASK
+#undef REALS
+#undef DOUBLES
+#undef RUN
+#undef LANES
+#undef TARGET
+#undef NAME
+#undef WIDEN
+#undef PREFIX
+#undef BITS
+#undef ROOT
