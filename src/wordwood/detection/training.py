@@ -1,0 +1,155 @@
+"""Adds one stage to a cascade."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from wordwood.detection.boosting import boost
+from wordwood.detection.cascade import Cascade
+from wordwood.detection.checkpoint import Checkpoint, StageRecord
+from wordwood.detection.haar import Integrals, Size
+from wordwood.detection.mining import mine
+from wordwood.detection.positives import Positives
+from wordwood.errors import InputError
+from wordwood.progress import track
+from wordwood.seeds import derive, generator
+
+TABLE_BYTES = 400_000_000  # for the integral images of the training windows
+FEWEST_NEGATIVES = 100  # to train on; a fifth of that to validate on
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The settings of a stage. workflow/schemas/detectors.yaml describes them."""
+
+    windows: int
+    candidates: int
+    stage_detection: float
+    stage_false_positive: float
+    max_stumps: int
+    false_positive: float
+    jitter: float
+    mirror: bool
+    turn_backgrounds: bool
+    seed: int
+
+
+@dataclass(frozen=True)
+class Examples:
+    positives: Positives
+    backgrounds: Sequence[np.ndarray]
+    held_backgrounds: Sequence[np.ndarray]
+
+
+@dataclass(frozen=True)
+class _Side:
+    """Training or validation windows that the cascade so far accepts, the positives first."""
+
+    windows: Integrals
+    sums: np.ndarray
+    n_positive: int
+    detection: float  # the cascade's rates on all the windows that were tried
+    false_positive: float
+
+    @property
+    def n_negative(self) -> int:
+        return len(self.sums) - self.n_positive
+
+
+def windows_per_class(window: Size, asked: int) -> int:
+    return min(asked, TABLE_BYTES // (2 * 4 * (window[0] + 1) * (window[1] + 1)))
+
+
+def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, threads: int) -> Checkpoint:
+    """`before` with one more stage, or with the reason why there can be none."""
+    started, cascade = time.perf_counter(), before.cascade
+    sides = []
+    for is_held, fewest in ((True, FEWEST_NEGATIVES // 5), (False, FEWEST_NEGATIVES)):
+        sides.append(side := _gather(before, examples, is_held, recipe, threads))
+        if side.n_negative < fewest or not side.n_positive:
+            return _ran_out(before, side, "validation" if is_held else "training")
+    held, fit = sides
+
+    rng = generator(recipe.seed, "boost", len(cascade))
+    rounds = boost(fit.windows, fit.n_positive, fit.sums, recipe.candidates, rng, threads)
+    stumps, sums = [], held.sums.copy()
+    for stump in track(islice(rounds, recipe.max_stumps), f"stage {len(cascade) + 1}, stumps"):
+        stumps.append(stump)
+        sums += stump.vote(held.windows)
+        threshold = _threshold(sums, held.n_positive, recipe.stage_detection)
+        detection, false_positive = (
+            float(part.mean()) for part in np.split(sums >= threshold, [held.n_positive])
+        )
+        if false_positive <= recipe.stage_false_positive:
+            break
+
+    record = StageRecord(
+        stumps=len(stumps),
+        detection=detection,
+        false_positive=false_positive,
+        overall_detection=held.detection * detection,
+        overall_false_positive=held.false_positive * false_positive,
+        negatives=fit.n_negative,
+        seconds=time.perf_counter() - started,
+    )
+    after = cascade.with_stage(stumps, threshold)
+    return Checkpoint(after, [*before.records, record], _verdict(record, recipe))
+
+
+def _gather(
+    before: Checkpoint, examples: Examples, held: bool, recipe: Recipe, threads: int
+) -> _Side:
+    cascade = before.cascade
+    count = windows_per_class(cascade.window, recipe.windows)
+    seed = derive(recipe.seed, "gather", len(cascade), held)
+    photos = examples.held_backgrounds if held else examples.backgrounds
+    rate = before.records[-1].overall_false_positive if before.records else 1.0
+    wanted = count // 2 if held else count
+    negatives = mine(cascade, photos, wanted, rate, recipe.turn_backgrounds, seed, threads)
+    positives = examples.positives.jittered(
+        held, wanted, recipe.jitter, recipe.mirror, generator(seed, "jitter")
+    )
+    windows = Integrals.of(np.concatenate([positives, negatives.windows]))
+    passes, sums = cascade.judge(windows)
+    found = int(passes[:wanted].sum())
+    kept = np.flatnonzero(passes)
+    return _Side(windows.take(kept), sums[kept], found, found / wanted, negatives.rate)
+
+
+def _threshold(sums: np.ndarray, n_positive: int, detection: float) -> np.float32:
+    """Halfway from the lowest positive that must pass down to the next sum of any window."""
+    needed = int(np.ceil(detection * n_positive - 1e-9))
+    lowest = np.sort(sums[:n_positive])[n_positive - needed]
+    # Sums closer than this count as equal, since OpenCV adds them up in another precision.
+    lower = sums[sums < lowest - 1e-3]
+    return (lowest + (lower.max() if len(lower) else lowest - 1)) / np.float32(2)
+
+
+def _verdict(record: StageRecord, recipe: Recipe) -> str:
+    if record.overall_false_positive <= recipe.false_positive:
+        return f"the false-positive target of {recipe.false_positive:g} was met"
+    if record.false_positive > recipe.stage_false_positive:
+        return (
+            f"the last stage missed its false-positive target with max_stumps ({record.stumps}) "
+            "stumps; more positives would help"
+        )
+    return ""
+
+
+def _ran_out(before: Checkpoint, side: _Side, role: str) -> Checkpoint:
+    if not before.records:
+        lacking = "backgrounds" if side.n_positive else "positives"
+        raise InputError(
+            f"{lacking}: too few {role} windows have a standard deviation above min_contrast "
+            f"({before.cascade.min_contrast:g}); add larger or busier pictures, or lower it"
+        )
+    if not side.n_positive:
+        return replace(before, stopped=f"no {role} positive passes; raise stage_detection")
+    return replace(
+        before,
+        stopped=f"negatives ran out: the {role} backgrounds gave only {side.n_negative} false "
+        "positives; more backgrounds would allow more stages",
+    )
