@@ -15,7 +15,6 @@ from wordwood.seeds import generator
 
 MAX_SIDE = 1600  # larger backgrounds are shrunk, so that no photo swamps the others
 FACTOR = 1.25
-OVERHANG = 0.125
 BATCH = 256  # photos visited before asking whether there are enough negatives
 PASSES = 8  # over all photos, each in another orientation and at other scales
 
@@ -79,7 +78,7 @@ def _mine_photo(
     shape = cascade.window[::-1]
     found = [(np.zeros(0), np.zeros((0, *shape), np.uint8))]
     accepted = scanned = 0
-    for level in pyramid(photo, cascade.window, FACTOR, OVERHANG, first=FACTOR ** rng.random()):
+    for level in pyramid(photo, cascade.window, FACTOR, first=FACTOR ** rng.random()):
         hits, alive = scan(cascade, level.pixels, share=share, salt=int(rng.integers(2**32)))
         accepted, scanned = accepted + int(alive[-1]), scanned + level.positions(cascade.window)
         ranks, hits = _lowest([(rng.random(len(hits)), hits)], wanted)

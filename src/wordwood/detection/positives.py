@@ -1,5 +1,7 @@
 """Pictures of the object: cut to the window, split for validation, and jittered."""
 
+import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,12 +9,17 @@ import cv2
 import numpy as np
 
 from wordwood.detection.haar import Size
+from wordwood.detection.holdout import hold_out
+from wordwood.errors import InputError
 from wordwood.store import Format, StrPath
 
 POSITIVES = Format("detector positives")
 # At `jitter` 1, the most that a copy is moved (pixels), zoomed (factor) and turned (degrees).
 # The first two are the gaps of a scan at scale factor 1.25.
 SHIFT, ZOOM, TURN = 0.5, 1.25**0.5, 10.0
+FEWEST = 6
+MAX_BYTES = 500_000_000
+MAX_STRETCH = 1.6  # between the shapes of the usual positive and the window
 
 
 def surround(window: Size) -> int:
@@ -44,11 +51,41 @@ def _warp(image: np.ndarray, source: np.ndarray, size: Size) -> np.ndarray:
     return cv2.warpAffine(image, source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
+def _digest(pixels: np.ndarray) -> int:
+    return int.from_bytes(hashlib.sha256(pixels.tobytes()).digest()[:8], "little")
+
+
 @dataclass(frozen=True)
 class Positives:
     crops: np.ndarray  # uint8, n × height × width, each with its surround
     held: np.ndarray  # bool: kept for validation
     window: Size
+
+    @classmethod
+    def collect(
+        cls, objects: Iterable[tuple[np.ndarray, np.ndarray]], window: Size, seed: int
+    ) -> Self:
+        """From (picture, box) pairs. Repeats and mirror images stay on one side of the split."""
+        crops, digests, shapes = [], [], []
+        for picture, box in objects:
+            crops.append(cut(picture, box, window))
+            if len(crops) * crops[0].size > MAX_BYTES:
+                raise InputError(
+                    f"positives: at most {len(crops) - 1:,} of this size fit in memory; "
+                    "give fewer, or a smaller window"
+                )
+            x1, y1, x2, y2 = np.rint(box).clip(0).astype(int)
+            inside = picture[y1:y2, x1:x2]
+            digests.append(min(_digest(inside), _digest(inside[:, ::-1])))
+            shapes.append((box[2] - box[0]) / (box[3] - box[1]))
+        shape = float(np.median(shapes))
+        if not 1 / MAX_STRETCH <= shape * window[1] / window[0] <= MAX_STRETCH:
+            raise InputError(
+                f"window: {window[0]} × {window[1]} does not suit the shape of the positives; "
+                f"set `window: [{round(24 * shape**0.5)}, {round(24 / shape**0.5)}]`"
+            )
+        held = hold_out(np.array(digests, np.uint64), FEWEST, "positives", seed)
+        return cls(np.stack(crops), held, window)
 
     def plain(self) -> np.ndarray:
         """The windows themselves."""

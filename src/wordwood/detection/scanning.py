@@ -14,6 +14,7 @@ from wordwood.native.simd import chosen
 
 HIT = np.dtype([("x", np.int32), ("y", np.int32), ("margin", np.float32)])
 MAX_HITS = 10_000_000  # in one image
+OVERHANG = 1 / 8  # of a window, past the edge of the image
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,11 @@ class Level:
 
 
 def pyramid(
-    image: np.ndarray,
-    window: Size,
-    factor: float,
-    overhang: float = 0,
-    first: float = 1,
-    last: float = np.inf,
+    image: np.ndarray, window: Size, factor: float, first: float = 1, last: float = np.inf
 ) -> Iterator[Level]:
     """`image` shrunk by `first`, `first` × `factor`, … while it holds a window, up to `last`."""
     height, width = image.shape
-    x, y = border = int(overhang * window[0]), int(overhang * window[1])
+    x, y = border = int(OVERHANG * window[0]), int(OVERHANG * window[1])
     octave, scale = np.ascontiguousarray(image), first
     while scale <= last:
         size = round(width / scale), round(height / scale)

@@ -46,6 +46,12 @@ class Tally:
         envelope = np.maximum.accumulate(self.precision[::-1])[::-1]
         return float((np.diff(self.recall, prepend=0) * envelope).sum())
 
+    @property
+    def balanced_score(self) -> float:
+        """The least score to keep for the best F1."""
+        f1 = self.hits / (self.hits + self.false_alarms + self.n_true)
+        return float(self.scores[f1.argmax()]) if len(f1) else 0.0
+
 
 def tally(found: Sequence[np.ndarray], truth: Sequence[np.ndarray]) -> Tally:
     """Over scenes, each with n × (x1, y1, x2, y2, score) found and m × 4 true boxes."""

@@ -1,4 +1,4 @@
-"""Adds one stage to a cascade."""
+"""Trains a cascade, one stage at a time."""
 
 import time
 from collections.abc import Sequence
@@ -19,22 +19,29 @@ from wordwood.seeds import derive, generator
 
 TABLE_BYTES = 400_000_000  # for the integral images of the training windows
 FEWEST_NEGATIVES = 100  # to train on; a fifth of that to validate on
+SINGLE_STUMPS, SINGLE_DETECTION = 200, 0.95
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The settings of a stage. workflow/schemas/detectors.yaml describes them."""
+    """How stumps are learnt. workflow/schemas/detectors.yaml describes the settings."""
 
     windows: int
     candidates: int
-    stage_detection: float
-    stage_false_positive: float
-    max_stumps: int
-    false_positive: float
     jitter: float
     mirror: bool
     turn_backgrounds: bool
     seed: int
+
+
+@dataclass(frozen=True)
+class Targets:
+    """When a stage is complete, and when the cascade is."""
+
+    stage_detection: float
+    stage_false_positive: float
+    max_stumps: int
+    false_positive: float
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ def windows_per_class(window: Size, asked: int) -> int:
     return min(asked, TABLE_BYTES // (2 * 4 * (window[0] + 1) * (window[1] + 1)))
 
 
-def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, threads: int) -> Checkpoint:
+def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, targets: Targets, threads: int) -> Checkpoint:
     """`before` with one more stage, or with the reason why there can be none."""
     started, cascade = time.perf_counter(), before.cascade
     sides = []
@@ -76,14 +83,14 @@ def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, threads: i
     rng = generator(recipe.seed, "boost", len(cascade))
     rounds = boost(fit.windows, fit.n_positive, fit.sums, recipe.candidates, rng, threads)
     stumps, sums = [], held.sums.copy()
-    for stump in track(islice(rounds, recipe.max_stumps), f"stage {len(cascade) + 1}, stumps"):
+    for stump in track(islice(rounds, targets.max_stumps), f"stage {len(cascade) + 1}, stumps"):
         stumps.append(stump)
         sums += stump.vote(held.windows)
-        threshold = _threshold(sums, held.n_positive, recipe.stage_detection)
+        threshold = _threshold(sums, held.n_positive, targets.stage_detection)
         detection, false_positive = (
             float(part.mean()) for part in np.split(sums >= threshold, [held.n_positive])
         )
-        if false_positive <= recipe.stage_false_positive:
+        if false_positive <= targets.stage_false_positive:
             break
 
     record = StageRecord(
@@ -96,7 +103,19 @@ def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, threads: i
         seconds=time.perf_counter() - started,
     )
     after = cascade.with_stage(stumps, threshold)
-    return Checkpoint(after, [*before.records, record], _verdict(record, recipe))
+    return Checkpoint(after, [*before.records, record], _verdict(record, targets))
+
+
+def single_classifier(
+    empty: Cascade, examples: Examples, recipe: Recipe, threads: int
+) -> Cascade:
+    """The slides' alternative to a cascade: 200 stumps against random windows, at 95% detection."""
+    held, fit = (_gather(Checkpoint(empty), examples, h, recipe, threads) for h in (True, False))
+    rng = generator(recipe.seed, "single")
+    rounds = boost(fit.windows, fit.n_positive, fit.sums, recipe.candidates, rng, threads)
+    stumps = list(islice(rounds, SINGLE_STUMPS))
+    sums = sum((stump.vote(held.windows) for stump in stumps), held.sums)
+    return empty.with_stage(stumps, _threshold(sums, held.n_positive, SINGLE_DETECTION))
 
 
 def _gather(
@@ -119,19 +138,19 @@ def _gather(
     return _Side(windows.take(kept), sums[kept], found, found / wanted, negatives.rate)
 
 
-def _threshold(sums: np.ndarray, n_positive: int, detection: float) -> np.float32:
+def _threshold(sums: np.ndarray, n_positive: int, detection: float) -> float:
     """Halfway from the lowest positive that must pass down to the next sum of any window."""
     needed = int(np.ceil(detection * n_positive - 1e-9))
     lowest = np.sort(sums[:n_positive])[n_positive - needed]
     # Sums closer than this count as equal, since OpenCV adds them up in another precision.
     lower = sums[sums < lowest - 1e-3]
-    return (lowest + (lower.max() if len(lower) else lowest - 1)) / np.float32(2)
+    return float((lowest + (lower.max() if len(lower) else lowest - 1)) / 2)
 
 
-def _verdict(record: StageRecord, recipe: Recipe) -> str:
-    if record.overall_false_positive <= recipe.false_positive:
-        return f"the false-positive target of {recipe.false_positive:g} was met"
-    if record.false_positive > recipe.stage_false_positive:
+def _verdict(record: StageRecord, targets: Targets) -> str:
+    if record.overall_false_positive <= targets.false_positive:
+        return f"the false-positive target of {targets.false_positive:g} was met"
+    if record.false_positive > targets.stage_false_positive:
         return (
             f"the last stage missed its false-positive target with max_stumps ({record.stumps}) "
             "stumps; more positives would help"
