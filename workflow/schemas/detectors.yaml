@@ -53,7 +53,7 @@ additionalProperties:
       type: number
       minimum: 0.5
       maximum: 1
-      default: 0.995
+      default: 0.993
     stage_false_positive:
       description: The share of the validation negatives that reach a stage which it may keep.
       type: number
@@ -65,13 +65,13 @@ additionalProperties:
       type: number
       minimum: 0
       exclusiveMaximum: 1
-      default: 1.0e-7
+      default: 5.0e-6
     max_stages:
       description: Training stops after this many stages. Raising it keeps the finished ones.
       type: integer
       minimum: 1
       maximum: 100
-      default: 24
+      default: 20
     max_stumps:
       description: Training stops after a stage that misses its targets with this many stumps.
       type: integer
@@ -98,7 +98,7 @@ additionalProperties:
       type: number
       minimum: 0
       maximum: 3
-      default: 0.6
+      default: 0.8
     mirror:
       description: Also learn the positives mirrored left to right.
       type: boolean

@@ -26,18 +26,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import cv2
-
     from wordwood.datasets.decoding import UnreadableImage, read_image
     from wordwood.datasets.folders import find_images
     from wordwood.detection.boxes import EDGES
     from wordwood.detection.detector import Detector
-    from wordwood.machine import thread_count
     from wordwood.spreadsheet import write_rows
 
     detector, photos = Detector.load(args.model), list(dict.fromkeys(find_images(args.paths)))
     drawings = _drawings(photos, args.draw) if args.draw else {}
-    cv2.setNumThreads(thread_count(args.threads))
     unreadable = []
 
     def rows() -> Iterator[list[str]]:

@@ -14,6 +14,7 @@ POOL = 200_000  # features that one stage draws its candidates from
 # these heats, of (windows drawn by weight, bins, features kept), before any meets all windows.
 HEATS = ((384, 32, 1500), (3072, 64, 48))
 BINS = 256
+RATE = 0.5  # of each vote; half steps generalise better
 
 
 def boost(
@@ -43,7 +44,7 @@ def boost(
         feature, threshold = entrants[gains.argmax()], float(thresholds[gains.argmax()])
         side = ~windows.below(feature, threshold)
         mass, lead = np.bincount(side, weights, 2), np.bincount(side, weights * labels, 2)
-        stump = Stump(feature, threshold, (lead / (mass + 1e-9)).astype(np.float32))
+        stump = Stump(feature, threshold, (RATE * lead / (mass + 1e-9)).astype(np.float32))
         sums += stump.votes[side.view(np.uint8)]
         yield stump
 

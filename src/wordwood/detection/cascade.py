@@ -1,5 +1,6 @@
 """An attentional cascade as flat arrays, checked so that a kernel can trust them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Self
@@ -22,8 +23,8 @@ def check_window(window: Size) -> None:
         )
 
 
-def _empty(dtype: type, *shape: int) -> Any:
-    return field(default_factory=partial(np.zeros, (0, *shape), dtype), metadata={"array": True})
+def _no_rows(dtype: type, *shape: int) -> Callable[[], np.ndarray]:
+    return partial(np.zeros, (0, *shape), dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,21 +37,22 @@ class Cascade:
     window: Size
     min_contrast: float  # windows with no greater standard deviation are rejected unseen
     chained: bool = True  # a stage's sum starts from that of the stage before; not so in OpenCV
-    rectangles: np.ndarray = _empty(np.int32, 3, 5)
-    thresholds: np.ndarray = _empty(np.float32)
-    votes: np.ndarray = _empty(np.float32, 2)  # below the threshold, and otherwise
+    rectangles: np.ndarray = field(default_factory=_no_rows(np.int32, 3, 5))
+    thresholds: np.ndarray = field(default_factory=_no_rows(np.float32))
+    # Below the threshold, and otherwise.
+    votes: np.ndarray = field(default_factory=_no_rows(np.float32, 2))
     # The node to ask next, on each side. After a stump it is the next one; trees skip some.
-    successors: np.ndarray = _empty(np.int32, 2)
-    stage_ends: np.ndarray = _empty(np.int32)
-    stage_thresholds: np.ndarray = _empty(np.float32)
+    successors: np.ndarray = field(default_factory=_no_rows(np.int32, 2))
+    stage_ends: np.ndarray = field(default_factory=_no_rows(np.int32))
+    stage_thresholds: np.ndarray = field(default_factory=_no_rows(np.float32))
 
     def __post_init__(self) -> None:
         check_window(self.window)
         if not 0 <= self.min_contrast < 128:
             raise ValueError(f"a contrast of {self.min_contrast} is impossible")
         for column in fields(self):
-            if column.metadata:
-                given, model = getattr(self, column.name), column.default_factory()  # type: ignore[misc]
+            if callable(column.default_factory):
+                given, model = getattr(self, column.name), column.default_factory()
                 length = len(self.stage_ends if "stage" in column.name else self.thresholds)
                 if given.dtype != model.dtype or given.shape != (length, *model.shape[1:]):
                     raise ValueError(f"{column.name} has the wrong type or shape")

@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import cv2
 import numpy as np
+from PIL import Image
 
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.merging import merge
@@ -98,7 +98,7 @@ class Detector:
 
         boxes, margins = [np.zeros((0, 4))], [np.zeros(0, np.float32)]
         positions, alive = 0, np.zeros(len(self.cascade) + 1, np.int64)
-        for level in pyramid(grey, window, factor, first, last):
+        for level in pyramid(grey, window, factor, first, last, threads):
             hits, counts = scan(self.cascade, level.pixels, threads, limit=MAX_HITS - alive[-1])
             boxes.append(level.boxes(hits, window))
             margins.append(hits["margin"])
@@ -114,9 +114,14 @@ def _is_xml(path: StrPath) -> bool:
 
 def _grey(image: np.ndarray) -> np.ndarray:
     image = np.asarray(image)
-    if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)) or not image.size:
+    if (
+        image.dtype != np.uint8
+        or image.ndim < 2
+        or image.shape[2:] not in ((), (3,))
+        or not image.size
+    ):
         raise InputError(
             f"the image is {image.shape} of {image.dtype}; give H × W or H × W × 3 of uint8, "
             "as `wordwood.read_image` returns"
         )
-    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    return image if image.ndim == 2 else np.asarray(Image.fromarray(image).convert("L"))

@@ -24,7 +24,9 @@ def draw_boxes(image: np.ndarray, marks: Iterable[Mark], max_side: int | None = 
         cv2.rectangle(canvas, (x1, y1), (x2 - 1, y2 - 1), colour, 2 * unit)
         (width, height), _ = cv2.getTextSize(label, *font, unit)
         top = max(0, y1 - height - 3 * unit)
-        cv2.rectangle(canvas, (x1, top), (x1 + width + 2 * unit, top + height + 3 * unit), colour, -1)
+        cv2.rectangle(
+            canvas, (x1, top), (x1 + width + 2 * unit, top + height + 3 * unit), colour, -1
+        )
         origin = x1 + unit, top + height + unit
         cv2.putText(canvas, label, origin, *font, (0, 0, 0), unit, cv2.LINE_AA)
     return canvas

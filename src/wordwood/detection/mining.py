@@ -86,7 +86,9 @@ def _mine_photo(
     return *_lowest(found, wanted), accepted, scanned
 
 
-def _lowest(parts: list[tuple[np.ndarray, np.ndarray]], count: int) -> tuple[np.ndarray, np.ndarray]:
+def _lowest(
+    parts: list[tuple[np.ndarray, np.ndarray]], count: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The `count` items of lowest rank, among (ranks, items) pairs."""
     ranks, items = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(ranks, kind="stable")[:count]

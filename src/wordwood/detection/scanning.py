@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from wordwood.detection import _scan
+from wordwood.detection._resample import resample
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.haar import Size
 from wordwood.errors import InputError
@@ -36,30 +36,28 @@ class Level:
 
 
 def pyramid(
-    image: np.ndarray, window: Size, factor: float, first: float = 1, last: float = np.inf
+    image: np.ndarray,
+    window: Size,
+    factor: float,
+    first: float = 1,
+    last: float = np.inf,
+    threads: int = 1,
 ) -> Iterator[Level]:
     """`image` shrunk by `first`, `first` × `factor`, … while it holds a window, up to `last`."""
     height, width = image.shape
     x, y = border = int(OVERHANG * window[0]), int(OVERHANG * window[1])
-    octave, scale = np.ascontiguousarray(image), first
+    octave, scale, simd = np.ascontiguousarray(image), first, chosen()
     while scale <= last:
         size = round(width / scale), round(height / scale)
         if size[0] + 2 * x < window[0] or size[1] + 2 * y < window[1]:
             return
         # Interpolation alone would skip pixels where it shrinks by more than two.
-        while octave.shape[1] >= 2 * size[0] and octave.shape[0] >= 2 * size[1]:
-            octave = _resized(octave, ((octave.shape[1] + 1) // 2, (octave.shape[0] + 1) // 2))
-        pixels = _resized(octave, size)
-        if x or y:
-            pixels = cv2.copyMakeBorder(pixels, y, y, x, x, cv2.BORDER_REPLICATE)
+        while octave.shape[1] > 2 * size[0] or octave.shape[0] > 2 * size[1]:
+            half = (octave.shape[1] + 1) // 2, (octave.shape[0] + 1) // 2
+            octave = resample(simd, threads, octave, half, (0, 0))
+        pixels = resample(simd, threads, octave, size, border)
         yield Level(pixels, (width / size[0], height / size[1]), border)
         scale *= factor
-
-
-def _resized(image: np.ndarray, size: Size) -> np.ndarray:
-    if image.shape[::-1] == size:
-        return image
-    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR_EXACT)
 
 
 def scan(

@@ -19,6 +19,7 @@ from wordwood.seeds import derive, generator
 
 TABLE_BYTES = 400_000_000  # for the integral images of the training windows
 FEWEST_NEGATIVES = 100  # to train on; a fifth of that to validate on
+GAP = 1e-4  # sums closer than this count as equal: OpenCV adds them up in another precision
 SINGLE_STUMPS, SINGLE_DETECTION = 200, 0.95
 
 
@@ -70,7 +71,9 @@ def windows_per_class(window: Size, asked: int) -> int:
     return min(asked, TABLE_BYTES // (2 * 4 * (window[0] + 1) * (window[1] + 1)))
 
 
-def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, targets: Targets, threads: int) -> Checkpoint:
+def add_stage(
+    before: Checkpoint, examples: Examples, recipe: Recipe, targets: Targets, threads: int
+) -> Checkpoint:
     """`before` with one more stage, or with the reason why there can be none."""
     started, cascade = time.perf_counter(), before.cascade
     sides = []
@@ -82,15 +85,20 @@ def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, targets: T
 
     rng = generator(recipe.seed, "boost", len(cascade))
     rounds = boost(fit.windows, fit.n_positive, fit.sums, recipe.candidates, rng, threads)
+    # Few windows reach a late stage, so its stumps cost next to nothing. It gets more than its
+    # targets need, and spends them on keeping more positives and on ranking the hits.
+    least = 2 * held.false_positive**-0.4
     stumps, sums = [], held.sums.copy()
     for stump in track(islice(rounds, targets.max_stumps), f"stage {len(cascade) + 1}, stumps"):
         stumps.append(stump)
         sums += stump.vote(held.windows)
-        threshold = _threshold(sums, held.n_positive, targets.stage_detection)
+        threshold = _threshold(
+            sums, held.n_positive, targets.stage_detection, targets.stage_false_positive
+        )
         detection, false_positive = (
             float(part.mean()) for part in np.split(sums >= threshold, [held.n_positive])
         )
-        if false_positive <= targets.stage_false_positive:
+        if false_positive <= targets.stage_false_positive and len(stumps) >= least:
             break
 
     record = StageRecord(
@@ -106,9 +114,7 @@ def add_stage(before: Checkpoint, examples: Examples, recipe: Recipe, targets: T
     return Checkpoint(after, [*before.records, record], _verdict(record, targets))
 
 
-def single_classifier(
-    empty: Cascade, examples: Examples, recipe: Recipe, threads: int
-) -> Cascade:
+def single_classifier(empty: Cascade, examples: Examples, recipe: Recipe, threads: int) -> Cascade:
     """The slides' alternative to a cascade: 200 stumps against random windows, at 95% detection."""
     held, fit = (_gather(Checkpoint(empty), examples, h, recipe, threads) for h in (True, False))
     rng = generator(recipe.seed, "single")
@@ -138,13 +144,21 @@ def _gather(
     return _Side(windows.take(kept), sums[kept], found, found / wanted, negatives.rate)
 
 
-def _threshold(sums: np.ndarray, n_positive: int, detection: float) -> float:
-    """Halfway from the lowest positive that must pass down to the next sum of any window."""
-    needed = int(np.ceil(detection * n_positive - 1e-9))
-    lowest = np.sort(sums[:n_positive])[n_positive - needed]
-    # Sums closer than this count as equal, since OpenCV adds them up in another precision.
-    lower = sums[sums < lowest - 1e-3]
-    return float((lowest + (lower.max() if len(lower) else lowest - 1)) / 2)
+def _threshold(
+    sums: np.ndarray, n_positive: int, detection: float, false_positive: float = 0
+) -> float:
+    """Low enough to keep `detection` of the positives, and lower still if `false_positive` allows.
+
+    It lies midway in a gap between sums, so that no rounding can move a window across it.
+    """
+    positives, negatives = (np.sort(part)[::-1] for part in np.split(sums, [n_positive]))
+    lowest = positives[int(np.ceil(detection * n_positive - 1e-9)) - 1]
+    if false_positive:
+        barred = negatives[int(false_positive * len(negatives))]
+        if lowest > barred + GAP:
+            return float(barred + sums[sums > barred + GAP].min()) / 2
+    below = sums[sums < lowest - GAP]
+    return float(lowest + (below.max() if len(below) else lowest - 1)) / 2
 
 
 def _verdict(record: StageRecord, targets: Targets) -> str:

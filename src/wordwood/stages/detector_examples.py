@@ -21,4 +21,8 @@ def read_job(job: Job) -> tuple[Cascade, Examples, Recipe]:
     )
 
     recipe = Recipe(**{key: job.settings[key] for key in Recipe.__dataclass_fields__})
-    return Cascade(positives.window, job.settings["min_contrast"]), Examples(positives, *photos), recipe
+    return (
+        Cascade(positives.window, job.settings["min_contrast"]),
+        Examples(positives, *photos),
+        recipe,
+    )

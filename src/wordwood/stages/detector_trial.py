@@ -1,7 +1,5 @@
 """Run a detector on its test scenes."""
 
-import cv2
-
 from wordwood.datasets.images import Images
 from wordwood.datasets.samples import Samples
 from wordwood.detection.detector import Detector
@@ -11,7 +9,6 @@ from wordwood.stages.job import Job
 
 
 def run(job: Job) -> None:
-    cv2.setNumThreads(1)
     detector, scenes = Detector.load(job.inputs["model"]), Samples.load(job.inputs["scenes"])
     trial = Trial.run(detector, Images(scenes), scenes.names(), true_boxes(scenes), job.threads)
     trial.save(job.output)

@@ -1,0 +1,121 @@
+/* Bilinear resizing in fixed point, with a border of repeated edge pixels.
+ *
+ * A general resize took a sixth of a scan. A pyramid never shrinks by more than two at once, so
+ * the sources of four neighbouring pixels lie in one 16-byte load, and a shuffle pairs them up. */
+#ifndef WW_RESAMPLE_H
+#define WW_RESAMPLE_H
+
+#include <stdlib.h>
+
+#include "native/simd.h"
+
+typedef struct {
+    uint8_t picks[16];  /* bytes of the blended row, from `first`: two sources a pixel */
+    int16_t weights[8]; /* of those sources, out of 128 */
+    int32_t first;
+} ww_quad;
+
+/* Where pixel `index` of `to` lies among `from` pixels, in 128ths. */
+WW_INLINE int64_t ww_source_place(int64_t index, int64_t from, int64_t to) {
+    index = index < 0 ? 0 : index < to ? index : to - 1;
+    const int64_t place = ((2 * index + 1) * from * 128 + to) / (2 * to) - 64;
+    return place < 0 ? 0 : place < 128 * (from - 1) ? place : 128 * (from - 1);
+}
+
+WW_INLINE void ww_blend_rows(const uint8_t *restrict upper, const uint8_t *restrict lower,
+                             int16_t weight, int width, int16_t *restrict blend) {
+    for (int x = 0; x < width; x++) blend[x] = upper[x] * (int16_t)(128 - weight) + lower[x] * weight;
+}
+
+static void ww_resample_row_portable(const uint8_t *upper, const uint8_t *lower, int weight,
+                                     int width, int16_t *blend, const ww_quad *quads, int from,
+                                     int to, uint8_t *out) {
+    ww_blend_rows(upper, lower, weight, width, blend);
+    for (int x = from; x < to; x++) {
+        const ww_quad *quad = quads + x / 4;
+        const int16_t *pair = blend + quad->first + quad->picks[x % 4 * 4] / 2;
+        const int16_t *weights = quad->weights + x % 4 * 2;
+        out[x] = (pair[0] * weights[0] + pair[1] * weights[1] + 8192) >> 14;
+    }
+}
+
+#if defined(WW_X86)
+WW_TARGET_AVX2 WW_INLINE __m128i ww_resample_quad(const int16_t *blend, const ww_quad *quad) {
+    const __m128i pairs = _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)(blend + quad->first)),
+                                           _mm_loadu_si128((const __m128i *)quad->picks));
+    const __m128i sums = _mm_madd_epi16(pairs, _mm_loadu_si128((const __m128i *)quad->weights));
+    return _mm_srli_epi32(_mm_add_epi32(sums, _mm_set1_epi32(8192)), 14);
+}
+
+WW_TARGET_AVX2 WW_INLINE void ww_resample_eight(const int16_t *blend, const ww_quad *quads,
+                                                uint8_t *out) {
+    const __m128i words =
+        _mm_packus_epi32(ww_resample_quad(blend, quads), ww_resample_quad(blend, quads + 1));
+    _mm_storel_epi64((__m128i *)out, _mm_packus_epi16(words, words));
+}
+#define WW_RESAMPLE_TARGET WW_TARGET_AVX2
+#elif defined(WW_ARM)
+WW_INLINE uint16x4_t ww_resample_quad(const int16_t *blend, const ww_quad *quad) {
+    const uint8x16_t bytes = vreinterpretq_u8_s16(vld1q_s16(blend + quad->first));
+    const int16x8_t pairs = vreinterpretq_s16_u8(vqtbl1q_u8(bytes, vld1q_u8(quad->picks)));
+    const int16x8_t weights = vld1q_s16(quad->weights);
+    const int32x4_t low = vmull_s16(vget_low_s16(pairs), vget_low_s16(weights));
+    return vqrshrun_n_s32(vpaddq_s32(low, vmull_high_s16(pairs, weights)), 14);
+}
+
+WW_INLINE void ww_resample_eight(const int16_t *blend, const ww_quad *quads, uint8_t *out) {
+    vst1_u8(out, vmovn_u16(vcombine_u16(ww_resample_quad(blend, quads),
+                                        ww_resample_quad(blend, quads + 1))));
+}
+#define WW_RESAMPLE_TARGET
+#endif
+
+#ifdef WW_RESAMPLE_TARGET
+WW_RESAMPLE_TARGET static void ww_resample_row_vector(const uint8_t *upper, const uint8_t *lower,
+                                                      int weight, int width, int16_t *blend,
+                                                      const ww_quad *quads, int from, int to,
+                                                      uint8_t *out) {
+    ww_blend_rows(upper, lower, weight, width, blend);
+    for (; from + 8 <= to; from += 8) ww_resample_eight(blend, quads + from / 4, out + from);
+    ww_resample_row_portable(upper, lower, weight, 0, blend, quads, from, to, out);
+}
+#else
+#define ww_resample_row_vector ww_resample_row_portable
+#endif
+
+/* `out` is (to_height + 2 border_y) × (to_width + 2 border_x), and `width` at most 2 `to_width`.
+ * Returns 0 if memory ran out. */
+static int ww_resample(int simd, int threads, const uint8_t *image, int width, int height,
+                       int to_width, int to_height, int border_x, int border_y, uint8_t *out) {
+    const int columns = to_width + 2 * border_x, rows = to_height + 2 * border_y;
+    ww_quad *quads = calloc(columns / 4 + 1, sizeof *quads);
+    if (!quads) return 0;
+    for (int x = 0; x < columns; x++) {
+        ww_quad *quad = quads + x / 4;
+        const int64_t place = ww_source_place(x - border_x, width, to_width);
+        if (x % 4 == 0) quad->first = place / 128;
+        for (int byte = 0; byte < 4; byte++)
+            quad->picks[x % 4 * 4 + byte] = 2 * (place / 128 - quad->first) + byte;
+        quad->weights[x % 4 * 2] = 128 - place % 128, quad->weights[x % 4 * 2 + 1] = place % 128;
+    }
+    int failed = 0;
+#pragma omp parallel num_threads((size_t)rows * columns > 200000 ? threads : 1) reduction(| : failed)
+    {
+        int16_t *blend = calloc((size_t)width + 8, sizeof *blend);
+        failed = !blend;
+#pragma omp for
+        for (int y = 0; y < rows; y++) {
+            const int64_t place = ww_source_place(y - border_y, height, to_height);
+            const uint8_t *upper = image + place / 128 * width;
+            if (blend)
+                (simd == WW_PORTABLE ? ww_resample_row_portable : ww_resample_row_vector)(
+                    upper, place % 128 ? upper + width : upper, place % 128, width, blend, quads, 0,
+                    columns, out + (size_t)y * columns);
+        }
+        free(blend);
+    }
+    free(quads);
+    return !failed;
+}
+
+#endif
