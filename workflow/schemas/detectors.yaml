@@ -1,6 +1,5 @@
 description: Viola-Jones detectors to train, by a name of your choice.
 type: object
-default: {}
 additionalProperties:
   type: object
   properties:

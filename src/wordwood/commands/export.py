@@ -11,7 +11,12 @@ HELP = "write a model as one file that is enough by itself, or write its compute
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a path from a summary's `model` column")
-    add("file", type=Path, metavar="FILE")
+    add(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a detector is written for OpenCV if this ends in .xml",
+    )
     add(
         "--features",
         choices=("train", "test", "both"),
@@ -20,6 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from wordwood.detection.detector import Detector, is_detector
     from wordwood.encoding.sharing import export_features
     from wordwood.evaluation.predictor import Predictor
     from wordwood.models.exporting import export_model
@@ -27,12 +33,15 @@ def run(args: argparse.Namespace) -> int:
 
     if args.file.is_dir() or args.file.resolve() == args.model.resolve():
         raise InputError(f"{args.file}: is a folder or the model itself; name a new file")
-    Predictor(args.model)  # a damaged model is refused, not passed on
-    if args.features:
+    if is_detector(args.model) and not args.features:
+        Detector.load(args.model).save(args.file)
+    elif args.features:
+        Predictor(args.model)
         sides = features_of(args.model)
         wanted = {side: sides[side] for side in sides if args.features in (side, "both")}
         export_features(wanted, args.file)
     else:
+        Predictor(args.model)  # a damaged model is refused, not passed on
         export_model(args.model, args.file)
     print(f"Wrote {args.file} ({args.file.stat().st_size / 1e6:,.1f} MB).")
     return 0

@@ -116,7 +116,8 @@ class Cascade:
     def from_state(cls, state: State) -> Self:
         width, height = map(int, state["window"])
         given = {column.name: state[column.name] for column in fields(cls)}
-        return cls(**given | {"window": (width, height), "chained": bool(state["chained"])})
+        given.update(window=(width, height), chained=bool(state["chained"]))
+        return cls(**given)
 
 
 @dataclass(frozen=True)

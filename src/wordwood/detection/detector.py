@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -106,6 +107,13 @@ class Detector:
         merged = merge(np.concatenate(boxes), np.concatenate(margins))
         merged[:, :4] = merged[:, :4].clip(0, grey.shape[::-1] * 2)
         return Search(merged, positions, alive)
+
+
+def is_detector(path: StrPath) -> bool:
+    """Whether this file is one for `Detector.load`."""
+    with suppress(InputError), DETECTOR.open(path):
+        return True
+    return _is_xml(path)
 
 
 def _is_xml(path: StrPath) -> bool:

@@ -46,7 +46,8 @@ def _unsupported(root: Element) -> str:
 
 def _cascade(root: Element) -> Cascade:
     features = np.array([_feature(rects) for rects in root.iterfind("features/_/rects")])
-    used, thresholds, votes, successors = [], [], [], []
+    thresholds: list[float] = []
+    used, votes, successors = [], [], []
     ends, stage_thresholds = [], []
     for stage in root.iterfind("stages/_"):
         for tree in stage.iterfind("weakClassifiers/_"):

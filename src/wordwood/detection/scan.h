@@ -75,7 +75,8 @@ WW_INLINE int ww_scan_draws(const ww_scan_plan *plan, int x, int y) {
 
 /* Each path defines these, then includes the loops:
  *   WIDEN(p)    LANES bytes as integers     PREFIX(v)  running sums across the lanes
- *   BITS(mask)  one bit a lane              ROOT(v)    square roots */
+ *   BITS(mask)  one bit a lane              ROOT(v)    square roots
+ * and HALF, to name a path of half the width that takes over sparse runs. */
 
 #define LANES 4
 #define TARGET
@@ -127,6 +128,7 @@ WW_TARGET_AVX512 WW_INLINE __m512i ww_prefix_avx512(__m512i v) {
 #define LANES 16
 #define TARGET WW_TARGET_AVX512
 #define NAME(name) ww_##name##_avx512
+#define HALF(name) ww_##name##_avx2
 #define WIDEN(p) ((WORDS)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)p)))
 #define PREFIX(v) ((WORDS)ww_prefix_avx512((__m512i)v))
 #define BITS(m) _mm512_movepi32_mask((__m512i)m)

@@ -131,40 +131,62 @@ TARGET WW_INLINE void NAME(vote)(const ww_scan_plan *plan, const uint32_t *sums,
     }
 }
 
-TARGET static void NAME(scan_tile)(const ww_scan_plan *plan, ww_scan_tile *tile) {
+/* Takes `n` runs from `stage` to the end of the cascade. */
+TARGET static void NAME(finish)(const ww_scan_plan *plan, ww_scan_tile *tile, RUN **live, int n,
+                                int stage) {
     const ww_cascade *cascade = plan->cascade;
-    const float last = cascade->n_stages ? cascade->stage_thresholds[cascade->n_stages - 1] : 0;
-    RUN runs[WW_STRIP * WW_TILE_WIDTH / LANES], *live[WW_STRIP * WW_TILE_WIDTH / LANES];
-    NAME(integrate)(plan, tile);
-    for (int top = 0; top < tile->rows; top += WW_STRIP) {
-        int n = NAME(start_runs)(plan, tile, top, runs, live);
-        for (int stage = 0; n && stage < cascade->n_stages; stage++) {
-            int r = 0, kept = 0, alive = 0;
-            if (plan->branching)
-                for (; r < n; r++) NAME(vote)(plan, tile->sums, stage, live + r, 1, 1);
-            for (; r + WW_TOGETHER <= n; r += WW_TOGETHER)
-                NAME(vote)(plan, tile->sums, stage, live + r, WW_TOGETHER, 0);
-            for (; r < n; r++) NAME(vote)(plan, tile->sums, stage, live + r, 1, 0);
-            for (r = 0; r < n; r++) {
-                RUN *run = live[kept] = live[r];
-                kept += run->alive != 0;
-                alive += __builtin_popcount(run->alive);
-            }
-            tile->alive[stage + 1] += alive;
-            n = kept;
+    while (n && stage < cascade->n_stages) {
+        int r = 0, kept = 0, alive = 0;
+        if (plan->branching)
+            for (; r < n; r++) NAME(vote)(plan, tile->sums, stage, live + r, 1, 1);
+        for (; r + WW_TOGETHER <= n; r += WW_TOGETHER)
+            NAME(vote)(plan, tile->sums, stage, live + r, WW_TOGETHER, 0);
+        for (; r < n; r++) NAME(vote)(plan, tile->sums, stage, live + r, 1, 0);
+        for (r = 0; r < n; r++) {
+            RUN *run = live[kept] = live[r];
+            kept += run->alive != 0;
+            alive += __builtin_popcount(run->alive);
         }
-        for (int r = 0; r < n; r++) {
-            const int x = tile->x + live[r]->offset % plan->stride;
-            const int y = tile->y + live[r]->offset / plan->stride;
-            for (uint32_t bits = live[r]->alive; bits; bits &= bits - 1) {
-                const int lane = __builtin_ctz(bits);
-                if (ww_scan_draws(plan, x + lane, y))
-                    tile->hits[tile->n_hits++] = (ww_hit){x + lane, y, live[r]->sum[lane] - last};
+        tile->alive[++stage] += alive;
+        n = kept;
+#ifdef HALF
+        /* Once most lanes are dead, half-width runs are cheaper: fewer loads span cache lines. */
+        if (n && 4 * alive <= n * LANES) {
+            HALF(run) halves[2 * n], *live_halves[2 * n];
+            for (r = kept = 0; r < 2 * n; r++) {
+                const RUN *run = live[r / 2];
+                const int lane = r % 2 * LANES / 2;
+                HALF(run) *half = live_halves[kept] = halves + kept;
+                memcpy(&half->norm, (const float *)&run->norm + lane, sizeof half->norm);
+                memcpy(&half->sum, (const float *)&run->sum + lane, sizeof half->sum);
+                half->offset = run->offset + lane;
+                half->alive = run->alive >> lane & ((1u << LANES / 2) - 1);
+                kept += half->alive != 0;
             }
+            return HALF(finish)(plan, tile, live_halves, kept, stage);
+        }
+#endif
+    }
+    const float last = cascade->n_stages ? cascade->stage_thresholds[cascade->n_stages - 1] : 0;
+    for (int r = 0; r < n; r++) {
+        const int x = tile->x + live[r]->offset % plan->stride;
+        const int y = tile->y + live[r]->offset / plan->stride;
+        for (uint32_t bits = live[r]->alive; bits; bits &= bits - 1) {
+            const int lane = __builtin_ctz(bits);
+            if (ww_scan_draws(plan, x + lane, y))
+                tile->hits[tile->n_hits++] = (ww_hit){x + lane, y, live[r]->sum[lane] - last};
         }
     }
 }
 
+TARGET static void NAME(scan_tile)(const ww_scan_plan *plan, ww_scan_tile *tile) {
+    RUN runs[WW_STRIP * WW_TILE_WIDTH / LANES], *live[WW_STRIP * WW_TILE_WIDTH / LANES];
+    NAME(integrate)(plan, tile);
+    for (int top = 0; top < tile->rows; top += WW_STRIP)
+        NAME(finish)(plan, tile, live, NAME(start_runs)(plan, tile, top, runs, live), 0);
+}
+
+#undef HALF
 #undef WORDS
 #undef MASK
 #undef REALS

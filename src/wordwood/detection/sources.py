@@ -85,10 +85,10 @@ def upright_size(path: str) -> tuple[int, int]:
 def read_stack(path: str) -> np.ndarray:
     """The `images` of an .npz, as n × H × W uint8. Floats up to 1 are scaled to 255."""
     try:
-        with np.lib.npyio.NpzFile(path) as file:
+        with open(path, "rb") as stream, np.lib.npyio.NpzFile(stream) as file:
             if "images" not in file:
                 raise InputError(f"{path}: has no array `images`; it has {', '.join(file)}")
-            if file.zip.getinfo("images.npy").file_size > MAX_STACK_BYTES:
+            if file.zip and file.zip.getinfo("images.npy").file_size > MAX_STACK_BYTES:
                 raise InputError(f"{path}: over {MAX_STACK_BYTES // 10**9} GB; shrink the crops")
             stack = file["images"]
     except InputError:

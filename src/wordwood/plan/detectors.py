@@ -19,6 +19,7 @@ from wordwood.plan.fingerprint import fingerprint
 _RECIPE = ("windows", "candidates", "jitter", "mirror", "turn_backgrounds", "min_contrast")
 _TARGETS = ("stage_detection", "stage_false_positive", "max_stumps", "false_positive")
 _TRAINING = Needs(threads=ALL_CORES, bytes=2e9, seconds=120)
+_PICTURES = Needs(bytes=1e9, seconds=20)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def _plan(name: str, settings: Mapping[str, Any], seed: int) -> list[tuple[Artef
         label: str,
         output: str,
         own: dict[str, Any],
-        needs: Needs = Needs(bytes=6e8, seconds=5),  # noqa: B008
+        needs: Needs,
         **inputs: Node,
     ) -> Artefact:
         return Artefact(stage, name, label, output, own, dict(inputs), f"detectors.{name}", needs)
@@ -56,7 +57,9 @@ def _plan(name: str, settings: Mapping[str, Any], seed: int) -> list[tuple[Artef
     window, pictures = _window(settings["window"]), _pictures(settings)
     cutting = {"window": window, "seed": seed}
     crops = Listing(name, "positives", pictures.positives)
-    positives = job("detector_positives", "crops", "positives.h5", cutting, positives=crops)
+    positives = job(
+        "detector_positives", "crops", "positives.h5", cutting, _PICTURES, positives=crops
+    )
     held = hold_out(pictures.backgrounds.digests, 2, "backgrounds", seed)
     examples: dict[str, Any] = {
         "positives": positives,
@@ -92,7 +95,7 @@ def _plan(name: str, settings: Mapping[str, Any], seed: int) -> list[tuple[Artef
                 )
         label, shown = f"scale{factor}", found | scenes | {"positives": positives}
         row = job("detector_row", label, "row.json", about, Needs(), **found)
-        results.append((row, job("detector_page", label, "figures.h5", about, **shown)))
+        results.append((row, job("detector_page", label, "figures.h5", about, _PICTURES, **shown)))
     return results
 
 
