@@ -78,7 +78,7 @@ def build(source: Path, cells: list[tuple[int, int]]) -> float:
         rows.append(cell | {"replica": 0} | files)
     config = resolve({})
     study = {"study": "scale", "folder": "reports/studies/scale", "config": {}, "libraries": {}}
-    study |= {"columns": list(cell), "rows": rows, "last": False}
+    study |= {"columns": list(cell), "rows": rows, "features": {}, "last": False}
     gathered = Path(f"results/studies/summary/scale-{len(cells)}/summary.h5")
     summary.run(Job("summary", study, {}, gathered, 1, {}))
     caps = {key: value for key, value in config["browser"].items() if key != "build"}

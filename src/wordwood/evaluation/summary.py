@@ -5,7 +5,7 @@ import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import h5py
@@ -48,6 +48,9 @@ class Summary:
     selections: list[Record]
     detectors: list[Record]
     figures: list[str]  # paths of figures files
+    # By dataset, the settings of each encoder. Their defaults depend on the encoding, so the
+    # resolved config lacks them.
+    features: dict[str, list[Record]] = field(default_factory=dict)
 
     def header(self) -> list[str]:
         found = dict.fromkeys([*_ALWAYS, *(key for row in self.rows for key in row)])
@@ -85,7 +88,7 @@ class Summary:
 
 
 _PLAIN = ("study", "run", "created", "seed", "code_version", "libraries", "settings", "figures")
-_JSON = ("config", "selections", "detectors")
+_JSON = ("config", "features", "selections", "detectors")
 
 
 def keys_of(records: Iterable[Record]) -> list[str]:

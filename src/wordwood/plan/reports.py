@@ -86,6 +86,7 @@ def plan_reports(
         "libraries": {name: version for found in versions for name, version in found.items()},
         "columns": [key for key in keys_of(row.columns for row in rows) if key not in REPLICA],
         "rows": _records(rows),
+        "features": _features(rows),
         "last": not config["browser"]["build"],
     }
     needs = Needs(bytes=2e4 * len(rows), seconds=0.01 * len(rows))
@@ -105,6 +106,15 @@ def _browser(summary: Artefact, section: dict[str, Any]) -> Artefact:
     return Artefact(
         "browser", "studies", summary.name, "built.txt", settings, inputs, "browser", needs
     )
+
+
+def _features(rows: list[Row]) -> dict[str, list[Record]]:
+    found: dict[str, dict[str, Record]] = {}
+    for row in rows:
+        if isinstance(encoder := row.model.inputs.get("encoder"), Artefact):
+            own = found.setdefault(row.columns["dataset"], {})
+            own[short_hash(encoder.settings)] = encoder.settings
+    return {dataset: list(own.values()) for dataset, own in found.items()}
 
 
 def _records(rows: list[Row]) -> list[Record]:

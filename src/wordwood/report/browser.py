@@ -93,7 +93,7 @@ def _task_pages(site: Site, study: Study, task: Task, threads: int) -> list[over
     }
     pages = {(f"{folder}/{name}", text): parts for (name, text), parts in kinds.items() if parts}
     for (path, _), parts in pages.items():
-        lead = f"{len(task.entries):,} cells" if task.entries[1:] else "One cell"
+        lead = comparison.extent(task)
         site.page(Page(path, task.title, lead, study.crumbs, list(pages), parts))
     return list(pages)
 

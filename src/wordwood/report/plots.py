@@ -45,8 +45,8 @@ def draw_chart(chart: Chart, path: Path | TextIO) -> list[list[list[float]]]:
     with matplotlib.rc_context(_STYLE):
         labels = [_short(series.label, 48) for series in chart.series]
         legend = labels if len(labels) > 1 else []
-        room = _WIDTH - 0.3
-        across = max(1, int(room / (0.55 + _LETTER * max(map(len, legend), default=0))))
+        room = _WIDTH - 0.1
+        across = max(1, int(room / (0.45 + 0.9 * _LETTER * max(map(len, legend), default=0))))
         above = 0.14 + _LEGEND_ROW * math.ceil(len(legend) / across)
         names = [_short(name, _MAX_LETTERS) for name in chart.x.categories]
         longest = _LETTER * max(map(len, names), default=0)

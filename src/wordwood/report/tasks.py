@@ -56,6 +56,8 @@ class Task:
             return self.ranked[0]
         rows = [row for entry in chosen for row in entry.rows if row["selected"]]
         others = f", or {len(chosen) - 1} more on other splits" if chosen[1:] else ""
+        if len(rows) == 1 and chosen[0].rows[1:]:
+            others = f", replica {rows[0]['replica']}"
         return Entry(chosen[0].name + others, rows, mean_of(rows, self.settings))
 
     @property

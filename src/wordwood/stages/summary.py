@@ -59,6 +59,7 @@ def _gather(job: Job) -> Summary:
         code_version=provenance.code_version(),
         libraries=provenance.libraries(settings["libraries"]),
         settings=settings["columns"],
+        features=settings["features"],
         rows=rows,
         selections=selections,
         detectors=detectors,
@@ -73,7 +74,7 @@ def _write(summary: Summary, folder: Path) -> None:
         _write_table(folder / "means.csv", keys_of(means), means)
     if summary.detectors:
         _write_table(folder / "detectors.csv", keys_of(summary.detectors), summary.detectors)
-    made_by = ("study", "run", "created", "seed", "code_version", "libraries")
+    made_by = ("study", "run", "created", "seed", "code_version", "libraries", "features")
     documents = {
         "config.yaml": summary.config,
         "provenance.yaml": {key: getattr(summary, key) for key in made_by},

@@ -25,6 +25,14 @@ def headline_card(study: Study, task: Task, label: str) -> Card:
     )
 
 
+def extent(task: Task) -> str:
+    """Such as "20 classes, 800 test samples, 4 cells"."""
+    row = task.entries[0].rows[0]
+    counts = {"classes": row.get("classes"), "test samples": row.get("test_samples")}
+    counts["cells" if task.entries[1:] else "cell"] = len(task.entries)
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
 def sections(study: Study, task: Task) -> list[Section]:
     error = "MSE" if task.score == "mse" else "Error is 1 − balanced accuracy"
     found = [

@@ -7,6 +7,7 @@ import numpy as np
 
 from wordwood.evaluation.summary import COSTS, SCORES, Record
 from wordwood.models.saved import MODEL
+from wordwood.plan.artefact import short_hash
 from wordwood.report import pictures
 from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers
 from wordwood.report.blocks import (
@@ -78,7 +79,7 @@ def write(site: Site, study: Study, shown: Shown) -> None:
         sections.append(_levels(levels, shown.drawn))
     if shown.drawn and answers.stored.get("trace"):
         sections += figures.sections(site, folder, answers.stored["trace"])
-    page("index.html", [*sections, _scores(study, shown), _record(shown.row, about)])
+    page("index.html", [*sections, _scores(study, shown), _record(shown, about)])
     site.stamp(folder, key, True)
 
 
@@ -204,15 +205,16 @@ def _scores(study: Study, shown: Shown) -> Section:
     return Section("Scores", blocks=blocks)
 
 
-def _record(row: Record, about: dict[str, Any]) -> Section:
+def _record(shown: Shown, about: dict[str, Any]) -> Section:
+    row, made = shown.row, about.get("provenance", {})
     costs = {title(key): written(key, row[key]) for key in COSTS if row.get(key) is not None}
-    chosen = {key: row.get(key) for key in ("dataset", "classes", "encoding", "words")}
-    settings = {key: value for key, value in chosen.items() if value} | about.get("settings", {})
+    columns = {key: row[key] for key in shown.task.settings if row[key] is not None}
+    settings = columns | about.get("settings", {})
     files = {title(key): row[key] for key in ("model", "evaluation", "predictions", "split_table")}
-    libraries = about.get("provenance", {}).get("libraries", {})
+    code = {"Code fingerprint": short_hash(made.get("code"))}
     blocks = [
         Facts("Costs", costs),
         Facts("Settings", {key: written("", value) for key, value in settings.items()}),
-        Facts("Provenance", files | libraries),
+        Facts("Provenance", files | code | made.get("libraries", {})),
     ]
     return Section("Costs, settings and provenance", blocks=blocks)

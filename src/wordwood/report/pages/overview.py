@@ -30,7 +30,12 @@ def results(study: Study, contents: Contents) -> list:
 def page(study: Study, contents: Contents, files: list[str]) -> Page:
     summary = study.summary
     made = {"Run": summary.run, "Made": summary.created, "Seed": summary.seed}
-    config = yaml.safe_dump(summary.config, allow_unicode=True, default_flow_style=None)
+    used = {"Resolved config": summary.config, "Feature settings": summary.features}
+    listings = [
+        Listing(name, yaml.safe_dump(value, allow_unicode=True, default_flow_style=None))
+        for name, value in used.items()
+        if value
+    ]
     return Page(
         f"{study.folder}/index.html",
         summary.study,
@@ -44,7 +49,7 @@ def page(study: Study, contents: Contents, files: list[str]) -> Page:
                 blocks=[
                     Facts("This run", made | {"Code": summary.code_version}),
                     Facts("Libraries", summary.libraries),
-                    Listing("Config, with every default", config),
+                    *listings,
                 ],
             ),
         ],

@@ -21,7 +21,7 @@ class Sweep:
     methods: list[str]
     column: str
     lines: dict[str, list[Entry]]
-    held: list[str]  # the other settings that vary
+    held: list[str]  # each method's other settings that vary, in words
 
 
 def sections(study: Study, task: Task) -> list[Section]:
@@ -64,24 +64,23 @@ def _sweep(task: Task, column: str, family: list[list[Entry]]) -> Sweep:
         others = [key for key in varying([e.mean for e in own], task.settings) if key != column]
         by_trees = len(family) == 1 and "trees" in others
         others = [key for key in others if not (by_trees and key == "trees")]
-        held += others
+        best = next(entry.mean for entry in task.ranked if entry.mean["method"] == method)
+        if others:
+            held.append(" ".join([method, *(setting(key, best[key]) for key in others)]))
         groups = defaultdict(list)
         for entry in own:
             groups[setting("trees", entry.mean["trees"]) if by_trees else method].append(entry)
         for label, entries in groups.items():
-            lines[label] = _nearest(task, method, entries, column, others)
+            lines[label] = _nearest(task, entries, column, {key: best[key] for key in others})
     methods = [own[0].mean["method"] for own in family]
-    return Sweep(methods, column, lines, list(dict.fromkeys(held)))
+    return Sweep(methods, column, lines, held)
 
 
-def _nearest(
-    task: Task, method: str, entries: list[Entry], column: str, others: list[str]
-) -> list[Entry]:
-    """At each value of `column`, the cell whose `others` are most like the method's best cell's."""
-    best = next(entry for entry in task.ranked if entry.mean["method"] == method)
+def _nearest(task: Task, entries: list[Entry], column: str, held: dict[str, Any]) -> list[Entry]:
+    """At each value of `column`, the cell that differs least from the settings `held`."""
 
     def distance(entry: Entry) -> tuple[int, float]:
-        return sum(entry.mean[key] != best.mean[key] for key in others), task.loss(entry)
+        return sum(entry.mean[key] != value for key, value in held.items()), task.loss(entry)
 
     points = defaultdict(list)
     for entry in entries:
@@ -103,16 +102,15 @@ def _section(study: Study, task: Task, sweep: Sweep, measures: list[str], full: 
     blocks: list[Any] = [_chart(study, sweep, key) for key in (measures if full else measures[:1])]
     if sweep.column == "depth" and len(sweep.methods) == 1 and len(sweep.lines) > 1:
         blocks.append(_heat_map(study, task, entries))
+    listed = measures if full else [key for key in measures if key not in _COSTS][:3]
     rows = [
-        [study.name_field(entry), field_of(entry.mean[sweep.column])]
-        + [study.field(entry, key) for key in measures]
-        for entry in entries
+        [study.name_field(entry), *(study.field(entry, key) for key in listed)] for entry in entries
     ]
-    heading = f"{', '.join(sweep.methods)}: {title(sweep.column)}"
-    header = ["Model", *map(title, [sweep.column, *measures])]
-    blocks.append(Table(heading, header, rows, [entry.mean for entry in entries], folded=True))
-    text = f"Held at the values of each method's best cell: {', '.join(sweep.held)}. "
+    header, records = ["Model", *map(title, listed)], [entry.mean for entry in entries]
+    blocks.append(Table(f"By {sweep.column}", header, rows, records, folded=full))
+    text = f"Other settings are those of the best cell: {'; '.join(sweep.held)}. "
     spread = "Bars are ± 1 sd over replicas." if any(e.rows[1:] for e in entries) else ""
+    heading = f"{title(sweep.column)}: {', '.join(sweep.methods)}"
     return Section(heading, (text if sweep.held else "") + spread, blocks)
 
 
