@@ -1,0 +1,20 @@
+# Does power normalisation help? docs/results.md has the sets and the results.
+datasets:
+  caltech256-20-15:
+    images: data/caltech256-20
+    split: {train: 15, test: rest}
+  caltech256-20-40:
+    images: data/caltech256-20
+    split: {train: 40, test: 40}
+  caltech101-30:
+    images: data/caltech101-30
+    split: {train: 15, test: 15}
+  caltech256-20-random:
+    images: data/caltech256-20
+    split: {train: 40, test: 40, order: random}
+    replicas: 5
+
+features: {norm: [none, power]}
+
+forest: {trees: [300], depth: [17]}
+svm: {}

@@ -1,0 +1,20 @@
+# The thesis's Caltech-256-15: the first 15 images of each class train, and the rest test.
+# data/README.md says where to get the images.
+datasets:
+  caltech256-15:
+    images: data/256_ObjectCategories
+    exclude: [257.clutter]
+    classes: [20, 256]            # the 20 are a seeded random draw
+    split: {train: 15, test: rest}
+    duplicates: keep              # the protocol as published
+
+features: {max_side: 1024, words: 1000, norm: none}
+
+forest:
+  trees: [60, 150, 300]
+  depth: {from: 1, to: 19}
+  features_per_node: 35
+  thresholds: 15
+
+svm: {kernel: chi2, c: 1, negatives: equal, replicas: 5}
+ecbnd: {kernel: chi2, trees: [1, 10, 30, 60, 150, 300]}
