@@ -16,7 +16,7 @@ from PIL import Image
 from wordwood.config import resolve
 from wordwood.datasets.samples import Samples
 from wordwood.evaluation.scoring import assess_classes
-from wordwood.evaluation.stored import EVALUATION
+from wordwood.evaluation.stored import EVALUATION, PREDICTIONS
 from wordwood.machine import peak_memory
 from wordwood.models.saved import MODEL
 from wordwood.stages import browser, summary
@@ -73,6 +73,7 @@ def build(source: Path, cells: list[tuple[int, int]]) -> float:
         if not path.exists():
             path.parent.mkdir()
             os.link(source, path)
+            path.with_name(PREDICTIONS).touch()
         cell = {"dataset": "made", "method": "forest", "trees": trees, "depth": depth}
         files = {"model": "model.h5", "evaluation": str(path), "split_table": ""}
         rows.append(cell | {"replica": 0} | files)

@@ -1,5 +1,6 @@
 """What reruns keep, publish and rebuild. Each step continues from the one before."""
 
+import csv
 import shutil
 
 import numpy as np
@@ -33,6 +34,9 @@ def test_reruns_keep_earlier_summaries_and_show_the_latest(project):
     assert first.config["seed"] == first.seed and first.libraries["numpy"] == np.__version__
     written = [{key: "" if v is None else str(v) for key, v in row.items()} for row in first.rows]
     assert written == project.summary()
+    with (reports / "predictions-blobs.csv").open() as stream:
+        right = [row["label"] == row["true_label"] for row in csv.DictReader(stream)]
+    assert np.mean(right) == first.rows[0]["top1"]
     assert "Nothing to be done" in project.run(config("one", [1]))
     assert times(reports) == before
 

@@ -12,7 +12,6 @@ EARLIER = "earlier"
 INDEX = REPORTS / "index.html"
 # Names a folder's run and its files. It is written last, so it vouches for them.
 RECEIPT = "run.json"
-_SHOWN_ON_TOP = ("summary.h5", "summary.csv", "means.csv", "detectors.csv")
 
 
 def kept(folder: Path) -> list[Path]:
@@ -44,7 +43,7 @@ def publish(made: Path, folder: Path, run: str) -> None:
             left = [name for name in before["files"] if (folder / name).exists()]
             _fill(folder / EARLIER / before["run"], folder, left, before["run"])
     _fill(folder, made, names, run)
-    _fill(REPORTS, made, [name for name in names if name in _SHOWN_ON_TOP], run)
+    _fill(REPORTS, made, names, run)
 
 
 def _fill(folder: Path, source: Path, names: list[str], run: str) -> None:

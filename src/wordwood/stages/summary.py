@@ -13,7 +13,9 @@ import yaml
 from wordwood import progress
 from wordwood.evaluation.stored import PREDICTIONS, read_metrics
 from wordwood.evaluation.summary import Record, Summary, keys_of
+from wordwood.plan.artefact import slug
 from wordwood.report import provenance, studies
+from wordwood.report.tasks import tasks_of
 from wordwood.report.terminal import short_report
 from wordwood.spreadsheet import write_csv
 from wordwood.stages.job import Job
@@ -74,6 +76,9 @@ def _write(summary: Summary, folder: Path) -> None:
         _write_table(folder / "means.csv", keys_of(means), means)
     if summary.detectors:
         _write_table(folder / "detectors.csv", keys_of(summary.detectors), summary.detectors)
+    for task in tasks_of(summary):
+        source = task.headline.rows[0]["predictions"]
+        shutil.copyfile(source, folder / f"predictions-{slug(task.title)}.csv")
     made_by = ("study", "run", "created", "seed", "code_version", "libraries", "features")
     documents = {
         "config.yaml": summary.config,

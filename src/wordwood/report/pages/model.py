@@ -76,7 +76,7 @@ def write(site: Site, study: Study, shown: Shown) -> None:
     else:
         sections.append(_residuals(answers, shown.drawn))
     if levels:
-        sections.append(_levels(levels, shown.drawn))
+        sections.append(_levels(levels, bool(answers.classes), shown.drawn))
     if shown.drawn and answers.stored.get("trace"):
         sections += figures.sections(site, folder, answers.stored["trace"])
     page("index.html", [*sections, _scores(study, shown), _record(shown, about)])
@@ -156,9 +156,10 @@ def _residuals(answers: Answers, drawn: bool) -> Section:
     return Section("Errors", blocks=blocks)
 
 
-def _levels(levels: State, drawn: bool) -> Section:
+def _levels(levels: State, of_classes: bool, drawn: bool) -> Section:
+    impurity, unit = ("Entropy", "Bits") if of_classes else ("Variance", "Squared target")
     names = {
-        "entropy": "Entropy E",
+        "entropy": f"{impurity} E",
         "gain": "Gain G",
         "missing_nodes": "Missing nodes (NNP)",
         "samples_reaching": "Samples reaching (NSP)",
@@ -169,7 +170,7 @@ def _levels(levels: State, drawn: bool) -> Section:
     if drawn:
         lines = [Series(name, depth, values[key]) for key, name in names.items()]
         blocks += [
-            Chart("Entropy and gain", Axis("Level"), Axis("Bits"), lines[:2]),
+            Chart(f"{impurity} and gain", Axis("Level"), Axis(unit), lines[:2]),
             Chart("Nodes and samples", Axis("Level"), Axis("Share", "share"), lines[2:]),
         ]
     units = ("", "", "share", "share")
