@@ -1,0 +1,78 @@
+"""Installs wordwood as a user would. These tests need a package index and a C compiler."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, write_stripes
+
+# The pinned versions, but only of what the package itself asks for.
+ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"} | {
+    "PIP_CONSTRAINT": (ROOT / "envs" / "requirements.txt").as_uri(),
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+}
+
+
+def call(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """The working tree without its build products."""
+    names = call("git", "ls-files", "-zco", "--exclude-standard", cwd=ROOT).split("\0")
+    for name in names:
+        if (ROOT / name).is_file():
+            (tmp_path / "checkout" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, tmp_path / "checkout" / name)
+    return tmp_path / "checkout"
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """Empty at first. A second test finds the dependencies there, but no wordwood."""
+    folder = tmp_path_factory.mktemp("environment")
+    call(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def install_and_use(environment, checkout, tmp_path):
+    pip = (sys.executable, "-m", "pip", "--python", environment / "bin" / "python")
+    wordwood = environment / "bin" / "wordwood"
+
+    def use(source):
+        assert not wordwood.exists()
+        call(*pip, "install", "--no-compile", source, cwd=tmp_path)
+        shutil.rmtree(checkout)
+        work = write_stripes(tmp_path / "work" / "photos").parent
+        call(wordwood, "init", "photos", cwd=work)
+        call(wordwood, "run", "config.yaml", "--config", "features={words: 20}", cwd=work)
+        (model,) = work.glob("results/photos/export/*/*.h5")
+        write_stripes(work / "new", each=1, seed=1)
+        rows = csv.DictReader(call(wordwood, "predict", model, "new", cwd=work).splitlines())
+        assert (work / "reports" / "index.html").exists()
+        return [row["label"] for row in rows]
+
+    yield use
+    call(*pip, "uninstall", "--yes", "wordwood", cwd=tmp_path)
+
+
+def test_a_wheel_built_from_the_sdist(install_and_use, checkout, tmp_path):
+    # By default, `build` makes the sdist and then builds the wheel from it.
+    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=checkout)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert install_and_use(wheel) == ["a", "b", "c"]
+
+
+def test_a_git_url(install_and_use, checkout):
+    author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    for command in (["init"], ["add", "--all"], ["commit", "--no-gpg-sign", "--message", "All"]):
+        call("git", *author, *command, cwd=checkout)
+    assert install_and_use(f"git+{checkout.as_uri()}") == ["a", "b", "c"]
