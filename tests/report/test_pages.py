@@ -20,7 +20,7 @@ from wordwood.report.plots import draw_chart
 from wordwood.report.study import Caps, Study
 
 CAPS = Caps(models=100, figures=6, images=100, thumbnails=100, words=10, vote_maps=0)
-SETTINGS = ["dataset", "classes", "method", "trees", "depth", "norm", "k"]
+SETTINGS = ["dataset", "classes", "method", "trees", "depth", "encoding", "norm", "k"]
 
 
 def row(method, score, folder="gone", **columns):
@@ -64,6 +64,14 @@ def test_sweeps_hold_other_settings_at_the_best_cell():
     assert lines(by_trees) == {"forest": ([1, 2], [0.5 + more, 0.75 + more])}
     assert by_norm.blocks[0].x.categories == ["none", "l1"]
     assert lines(by_norm) == {"forest": ([0, 1], [0.75, 0.75 + more]), "svm": ([0, 1], [0.5, 0.25])}
+
+
+def test_defaults_that_follow_an_encoding_are_no_sweep():
+    kinds = [("bovw", "power"), ("fisher", "l2")]
+    study = study_of([row("svm", 0.5, encoding=encoding, norm=norm) for encoding, norm in kinds])
+    (task,) = study.tasks
+    assert [entry.name for entry in task.entries] == ["svm encoding=bovw", "svm encoding=fisher"]
+    assert [section.title for section in sweeps.sections(study, task)] == ["Encoding: svm"]
 
 
 def test_both_kinds_of_ecbnd_share_a_sweep():

@@ -8,6 +8,8 @@ from functools import cached_property
 from wordwood.evaluation.summary import Record, Summary, mean_of
 from wordwood.report.wording import setting
 
+KINDS = ("encoding", "splitter")  # settings that bring other settings and defaults with them
+
 
 @dataclass(eq=False)
 class Entry:
@@ -82,8 +84,17 @@ def tasks_of(summary: Summary) -> list[Task]:
 
 
 def varying(cells: Sequence[Record], settings: Iterable[str]) -> list[str]:
-    """The settings that take several values among these cells."""
-    return [key for key in settings if len({cell.get(key) for cell in cells}) > 1]
+    """The settings that these cells sweep."""
+    return [key for key in settings if sweeping(cells, key)]
+
+
+def sweeping(cells: Sequence[Record], key: str) -> list[int]:
+    """Which cells are in a sweep of `key`. Defaults that merely follow their kind are no sweep."""
+    kinds = [() if key in KINDS else tuple(map(cell.get, KINDS)) for cell in cells]
+    values = defaultdict(set)
+    for kind, cell in zip(kinds, cells, strict=True):
+        values[kind].add(cell.get(key))
+    return [index for index, kind in enumerate(kinds) if len(values[kind]) > 1]
 
 
 def _names(cells: Sequence[Record], settings: Sequence[str]) -> list[str]:

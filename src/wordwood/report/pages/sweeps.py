@@ -8,7 +8,7 @@ from typing import Any
 
 from wordwood.report.blocks import Axis, Chart, HeatMap, Section, Series, Table, field_of
 from wordwood.report.study import Study
-from wordwood.report.tasks import Entry, Task, varying
+from wordwood.report.tasks import Entry, Task, sweeping, varying
 from wordwood.report.wording import setting, title, written
 
 _SIZES = ("depth", "trees")
@@ -49,7 +49,7 @@ def _sweeps(study: Study, task: Task) -> Iterator[Sweep]:
         families = defaultdict(list)
         for method in dict.fromkeys(entry.mean["method"] for entry in task.entries):
             own = [entry for entry in pool if entry.mean["method"] == method]
-            if varying([entry.mean for entry in own], [column]):
+            if own := [own[i] for i in sweeping([entry.mean for entry in own], column)]:
                 # T means another thing to each method, but ECBND's two share their trees.
                 family = method.removesuffix("_sb").removesuffix("_fba")
                 families[family if column in _SIZES else ""].append(own)

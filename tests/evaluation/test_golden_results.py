@@ -1,0 +1,33 @@
+"""Files that earlier releases wrote. Add one for each new format version, and never remake one."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from wordwood.evaluation.stored import EVALUATION, read_metrics
+from wordwood.evaluation.summary import SUMMARY, Summary
+from wordwood.report.answers import Answers
+from wordwood.report.terminal import short_report
+
+GOLDEN = Path(__file__).with_name("golden")
+
+
+@pytest.mark.parametrize("version", range(1, SUMMARY.version + 1))
+def test_summary(version):
+    summary = Summary.load(GOLDEN / f"summary-{version}.h5")
+    found = [(row["method"], row["trees"], row["replica"], row["top1"]) for row in summary.rows]
+    assert found == [("forest", 5, 0, 10 / 12), ("svm", None, 0, 11 / 12), ("svm", None, 1, 1)]
+    assert summary.config["forest"]["depth"] == [3]
+    assert "95.8% ± 5.9" in short_report(summary)
+
+
+@pytest.mark.parametrize("version", range(1, EVALUATION.version + 1))
+def test_evaluation(version):
+    path = GOLDEN / f"evaluation-{version}.h5"
+    answers, scores = Answers(path), EVALUATION.read(path)["scores"]
+    assert answers.classes == ["007", "NA", "é"]
+    assert (
+        read_metrics(path)["top1"] == np.mean(scores.argmax(axis=1) == answers.targets) == 10 / 12
+    )
+    assert sum(count for _, _, count in answers.confused) == 2
