@@ -9,15 +9,22 @@ import sys
 import pytest
 from support import ROOT, write_stripes
 
-# The pinned versions, but only of what the package itself asks for.
-ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"} | {
-    "PIP_CONSTRAINT": (ROOT / "envs" / "requirements.txt").as_uri(),
-    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-}
+
+@pytest.fixture(autouse=True)
+def user_shell(tmp_path, monkeypatch):
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+        monkeypatch.delenv(name, raising=False)
+    # The pinned versions, but only of what the package itself asks for.
+    monkeypatch.setenv("PIP_CONSTRAINT", (ROOT / "envs" / "requirements.txt").as_uri())
+    # Packaging is on test here, and optimising the kernels would take most of the time.
+    compiler = tmp_path / "cc"
+    compiler.write_text(f'#!/bin/sh\nexec {os.environ.get("CC", "cc")} "$@" -O0\n')
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CC", str(compiler))
 
 
 def call(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

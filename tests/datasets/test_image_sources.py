@@ -147,6 +147,12 @@ def test_faulty_label_tables(plan, text, message):
         plan(images="photos/labels.csv")
 
 
+def test_labels_beside_a_folder_are_not_passed_over(plan):
+    (write_stripes(Path("p"), "ab", 2) / "t.csv").write_text("path,label\n")
+    with pytest.raises(InputError, match="remove `labels`"):
+        plan(images="p", labels="p/t.csv")
+
+
 def test_a_file_listed_on_both_sides_is_not_scored(plan):
     rows = [
         "a/0.png,a,train",

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue, joined, listed
+from wordwood.datasets.folders import contents
 from wordwood.datasets.labels import numbered, read_labels
 from wordwood.datasets.names import some
 from wordwood.datasets.sbow import read_sbow, read_struct
@@ -24,12 +25,7 @@ TRUTH = {"test": "test_ground_truth.txt", "val": "validation_ground_truth.txt"}
 
 def ilsvrc_catalogue(folder: str, part: str, cache: Path | None) -> Catalogue:
     """Classes are named by their WordNet ID. `part` is "test" or "val"."""
-    files = {
-        name: os.path.join(parent, name)
-        for parent, _, names in sorted(os.walk(folder, followlinks=True))
-        for name in sorted(names)
-        if name[0] != "."
-    }
+    files = {Path(name).name: os.path.join(folder, name) for name in contents(folder).others}
     train = _matching(folder, files, r"n\d+\.sbow\.mat", "training features, <WNID>.sbow.mat")
     test = _matching(folder, files, rf"{part}\.\d+\.sbow\.mat", f"{part}.NNNN.sbow.mat")
     meta = _matching(folder, files, r"meta\.mat", "meta.mat, of the development kit")[0]

@@ -45,6 +45,8 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
         train = _read_one(kind, source["train"], "train", settings, None, cache)
         test = _read_one(kind, source["test"], "test", settings, train.samples, cache)
         catalogue = joined(train, test)
+        if source is not settings[kind]:
+            catalogue.notes.append(f"training on {source['train']}, testing on {source['test']}")
     elif source.keys() - {"part"} == {"ilsvrc2010"}:
         folder = _existing(source["ilsvrc2010"])
         catalogue = ilsvrc_catalogue(folder, source.get("part", "test"), cache)
@@ -110,6 +112,11 @@ def _read_one(
     ):
         raise InputError(f"`labels` is one path or `train` and `test`, just as `{kind}` is")
     labels = labels and _existing(labels[side] if side else labels)
+    if labels and (os.path.isdir(path) or is_table(path)):
+        raise InputError(
+            f"{path}: gives its own labels, so remove `labels`; a table of path,label goes in "
+            "`images`"
+        )
     excluded = {canonical(name) for name in settings["exclude"]}
     if kind == "vectors":
         return vector_catalogue(path, prefix, labels, settings, train, cache)
