@@ -12,6 +12,7 @@ _HOMES = {
     "ImageEncoder": "estimators.image_encoder",
     "InputError": "errors",
     "RandomForestClassifier": "estimators.forest",
+    "SubwindowsClassifier": "estimators.subwindows",
     "Vocabulary": "encoding.vocabulary",
     "dense_sift": "features.sift",
     "load": "estimators.persistence",

@@ -23,3 +23,9 @@ use rule stage as grow_extra_trees with:
 use rule stage as forest with:
     output:
         result("forest", "model.h5"),
+
+
+# Choose the Extra-Trees' K by cross-validation.
+use rule stage as choose_k with:
+    output:
+        result("choose_k", "choice.json"),

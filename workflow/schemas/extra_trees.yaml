@@ -11,9 +11,10 @@ properties:
   k:
     description: >-
       K, the random tests that a node tries, at most one an attribute. `auto` is 5 for classes, 30
-      for a numeric target, and `sqrt` of the attribute count on pixels. `all` tries every attribute.
+      for a numeric target, and `sqrt` of the attribute count on pixels. `all` tries every attribute,
+      and `cv` chooses by cross-validation within the training set.
     type: [integer, string]
     minimum: 1
-    pattern: ^(auto|sqrt|all)$
+    pattern: ^(auto|sqrt|all|cv)$
     default: auto
     sweep: true

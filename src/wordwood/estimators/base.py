@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
@@ -17,6 +18,7 @@ from wordwood.machine import thread_count
 from wordwood.seeds import derive
 from wordwood.store import StrPath
 
+COUNT = Interval(numbers.Integral, 1, None, closed="left")
 _DTYPES = [np.float64, np.float32, np.uint8]
 
 
@@ -60,6 +62,8 @@ class ModelEstimator(BaseEstimator):
             self.classes_, targets = np.unique(y, return_inverse=True)
         if weights is not None and not weights.any():
             raise InputError("all sample weights are zero")
+        if weights is not None and not weights.all():  # such rows must not even shape the bins
+            rows, targets, weights = (array[weights > 0] for array in (rows, targets, weights))
         return rows, targets, weights
 
     def _numbered(self, X: Any) -> Any:
@@ -94,6 +98,20 @@ class Classifier(ClassifierMixin, ModelEstimator):
     def predict(self, X: Any) -> np.ndarray:
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
+
+
+class ImageClassifier(Classifier):
+    """Takes images, as paths or arrays."""
+
+    def _scores(self, X: Any) -> np.ndarray:
+        from wordwood.estimators.image_encoder import _listed, _Pictures
+
+        check_is_fitted(self, "model_")
+        images = _Pictures(_listed(X), self.model_.colour, self.model_.max_side)
+        return self.model_.scores(images, thread_count(self.n_jobs))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._scores(X)
 
 
 class Regressor(RegressorMixin, ModelEstimator):

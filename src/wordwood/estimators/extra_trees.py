@@ -8,8 +8,8 @@ from sklearn.base import is_classifier
 from sklearn.utils._param_validation import StrOptions
 
 from wordwood.errors import InputError
-from wordwood.estimators.base import Classifier, Regressor
-from wordwood.estimators.tree_ensemble import COUNT, TreeEnsemble
+from wordwood.estimators.base import COUNT, Classifier, Regressor
+from wordwood.estimators.tree_ensemble import TreeEnsemble
 from wordwood.machine import thread_count
 from wordwood.models.forest import Forest
 from wordwood.trees.extra import grow_extra_trees, refilled, tests_per_node

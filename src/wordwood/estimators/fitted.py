@@ -1,15 +1,12 @@
 """Estimators around the models that a study trained. They predict, and cannot be fitted again."""
 
-import os
-from collections.abc import Iterable
 from typing import Any, NoReturn
 
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
 from wordwood.errors import InputError
-from wordwood.estimators.base import Classifier, ModelEstimator, Regressor
-from wordwood.machine import thread_count
+from wordwood.estimators.base import Classifier, ImageClassifier, ModelEstimator, Regressor
 
 
 class _Fitted(ModelEstimator):
@@ -34,20 +31,5 @@ class FittedRegressor(Regressor, _Fitted):
     pass
 
 
-class FittedImageClassifier(FittedClassifier):
-    """Takes images, as arrays or paths."""
-
-    def _scores(self, X: Any) -> np.ndarray:
-        images = as_images(X, self.model_.colour, self.model_.max_side)
-        return self.model_.scores(images, thread_count(self.n_jobs))
-
-
-def as_images(given: Iterable[Any], colour: bool, max_side: int | None) -> list[np.ndarray]:
-    from wordwood.datasets.decoding import read_image
-
-    return [
-        read_image(image, colour, max_side)
-        if isinstance(image, str | os.PathLike)
-        else np.asarray(image)
-        for image in given
-    ]
+class FittedImageClassifier(ImageClassifier, _Fitted):
+    pass

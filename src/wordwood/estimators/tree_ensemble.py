@@ -5,15 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 import scipy.sparse
-from sklearn.utils._param_validation import Interval
 
-from wordwood.estimators.base import ModelEstimator
+from wordwood.estimators.base import COUNT, ModelEstimator
 from wordwood.machine import thread_count
 from wordwood.models.forest import Forest
 from wordwood.trees import levels
 from wordwood.trees.trees import Trees
-
-COUNT = Interval(Integral, 1, None, closed="left")
 
 
 class TreeEnsemble(ModelEstimator):

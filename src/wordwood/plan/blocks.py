@@ -31,10 +31,11 @@ def blocks(
     *,
     tree_seconds: float,
     data_bytes: float,
+    size: int | None = None,
 ) -> list[Artefact]:
     """The jobs that grow a cell's trees. Each gets `block` (first, end) and `seed`."""
     n_rows = len(training.samples)
-    size = block_size(n_rows)
+    size = size or block_size(n_rows)
     threads = 5 if size * tree_seconds > 0.2 else 1  # 5 divides every block
     needs = Needs(threads, data_bytes + n_rows * (130 * threads + 60 * size), size * tree_seconds)
     shared = settings | {"seed": training.seed}

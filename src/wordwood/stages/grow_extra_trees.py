@@ -3,6 +3,7 @@
 from wordwood.encoding.matrix import Matrix
 from wordwood.seeds import derive
 from wordwood.stages.job import Job
+from wordwood.stages.tuning import choice, setting
 from wordwood.trees.blocks import write_block
 from wordwood.trees.extra import grow_extra_trees
 from wordwood.trees.growing import Task
@@ -16,10 +17,10 @@ def run(job: Job) -> None:
     trees, record = grow_extra_trees(
         rows,
         Task.of(targets),
-        settings["k"],
+        setting(job, "k"),
         derive(settings["seed"], "trees"),
         range(*settings["block"]),
         matrix.samples.layout.get("categorical", []),
         threads=job.threads,
     )
-    write_block(job.output, trees, record)
+    write_block(job.output, trees, record, choice(job).get("seconds", 0))

@@ -1,0 +1,35 @@
+# Extra-Trees at their defaults on Geurts's five tables, with the published numbers of random splits.
+# The rows not trained on are the test. data/README.md says where to get the tables.
+datasets:
+  letter:
+    vectors: data/tables/letter.csv.gz
+    task: classes
+    split: {train: 10000, per: dataset, order: random}
+    replicas: 5
+    duplicates: keep
+  waveform:
+    vectors: data/tables/waveform.csv.gz
+    task: classes
+    split: {train: 300, per: dataset, order: random}
+    replicas: 30
+    duplicates: keep
+  twonorm:
+    vectors: data/tables/twonorm.csv.gz
+    task: classes
+    split: {train: 300, per: dataset, order: random}
+    replicas: 30
+    duplicates: keep
+  housing:
+    vectors: data/tables/housing.csv.gz
+    task: number
+    split: {train: 451, per: dataset, order: random}
+    replicas: 50
+    duplicates: keep
+  elevators:
+    vectors: data/tables/elevators.csv.gz
+    task: number
+    split: {train: 8752, per: dataset, order: random}
+    replicas: 5
+    duplicates: keep
+
+extra_trees: {trees: 50}

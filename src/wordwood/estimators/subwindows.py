@@ -1,0 +1,78 @@
+"""Random subwindows, as a scikit-learn classifier of images."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, column_or_1d
+
+from wordwood.estimators.base import COUNT, ImageClassifier
+from wordwood.estimators.image_encoder import _listed, _Pictures
+from wordwood.machine import thread_count
+from wordwood.models.forest import Forest
+from wordwood.models.subwindows import Subwindows, grow_on_windows
+from wordwood.trees.windows import Windows, prepared
+
+
+class SubwindowsClassifier(ImageClassifier):
+    """Extra-Trees on random windows of raw pixels. Images are paths or uint8 arrays of any size.
+
+    Parameters
+    ----------
+    size : the side of a window. Choose it with GridSearchCV.
+    n_estimators : the number of trees.
+    n_windows : training windows, spread evenly over the images.
+    max_features : K; by default the square root of a window's number of values.
+    stride : pixels between the windows that vote. Larger is faster and less accurate.
+    colour : use RGB values instead of grey.
+    max_side : larger images are shrunk to this longest side.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **{name: [COUNT] for name in ("size", "n_estimators", "n_windows", "stride", "max_side")},
+        "max_features": [COUNT, StrOptions({"sqrt", "all"})],
+        "colour": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        size: int = 16,
+        n_estimators: int = 10,
+        n_windows: int = 120_000,
+        max_features: int | str = "sqrt",
+        *,
+        stride: int = 1,
+        colour: bool = False,
+        max_side: int = 256,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.size = size
+        self.n_estimators = n_estimators
+        self.n_windows = n_windows
+        self.max_features = max_features
+        self.stride = stride
+        self.colour = colour
+        self.max_side = max_side
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        self._validate_params()
+        pictures = _Pictures(_listed(X), self.colour, self.max_side)
+        check_consistent_length(pictures, y)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(column_or_1d(y), return_inverse=True)
+        images = [prepared(image, self.size, self.max_side) for image in pictures]
+        seed, names = self._seed(), list(map(str, range(len(images))))
+        windows = Windows.random(images, names, self.size, self.n_windows, seed)
+        numbers, threads = range(self.n_estimators), thread_count(self.n_jobs)
+        trees, _ = grow_on_windows(windows, labels, self.max_features, seed, numbers, threads)
+        forest = Forest(
+            [trees.compact()], self.size**2 * (3 if self.colour else 1), len(self.classes_)
+        )
+        self.model_ = Subwindows(forest, self.size, self.stride, self.colour, self.max_side)
+        self.categories_ = {}
+        return self

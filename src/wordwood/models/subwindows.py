@@ -1,0 +1,123 @@
+"""Random subwindows: Extra-Trees on raw pixels, where every window of an image votes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import cv2
+import numpy as np
+
+from wordwood.models.forest import Forest
+from wordwood.store import State
+from wordwood.trees.extra import tests_per_node
+from wordwood.trees.growing import Task, grow, random_splitter
+from wordwood.trees.trees import Trees
+from wordwood.trees.walking import Walker
+from wordwood.trees.windows import Windows, prepared
+
+MAX_SIDE = 2048
+_PIXELS_AT_ONCE = 1 << 17
+
+
+def grow_on_windows(
+    windows: Windows, labels: np.ndarray, k: int | str, seed: int, numbers: range, threads: int = 1
+) -> tuple[Trees, np.ndarray]:
+    """Extra-Trees on windows that each have their image's label."""
+    source, task = windows.source(), Task.of(labels.repeat(windows.counts))
+    splitter = random_splitter(source, task, tests_per_node(k, source.n_features, False), 1, True)
+    trees, record = grow(splitter, task, seed, numbers, threads=threads)
+    return replace(trees, threshold=trees.threshold.astype(np.uint8)), record
+
+
+@dataclass(frozen=True, eq=False)
+class Subwindows:
+    """Scores are the leaves' class shares, averaged over windows and trees.
+
+    With hard votes, blank windows, whose leaves are mixed, would all go to one class.
+    """
+
+    type: ClassVar[str] = "subwindows"
+    n_features: ClassVar[int] = 0
+    forest: Forest
+    size: int
+    stride: int = 1
+    colour: bool = False
+    max_side: int = 256
+
+    @property
+    def n_outputs(self) -> int:
+        return self.forest.n_outputs
+
+    @cached_property
+    def _walkers(self) -> list[Walker]:
+        return list(self.forest.walkers())
+
+    def _batches(self, images: Sequence[np.ndarray]) -> Iterator[Windows]:
+        batch: list[np.ndarray] = []
+        pixels = 0
+        for index in range(len(images)):
+            batch.append(prepared(images[index], self.size, self.max_side))
+            pixels += batch[-1].size
+            if pixels >= _PIXELS_AT_ONCE or index == len(images) - 1:
+                yield Windows.every(batch, self.size, self.stride)
+                batch, pixels = [], 0
+
+    def scores(self, data: Sequence[np.ndarray], threads: int = 1) -> np.ndarray:
+        scores, done = np.zeros((len(data), self.n_outputs)), 0
+        for windows in self._batches(data):
+            source, ends = windows.source(), np.cumsum(windows.counts)
+            for walker in self._walkers:
+                by_image = np.split(walker.leaves(source, threads), ends[:-1])
+                for image, leaves in enumerate(by_image, done):
+                    walker.add(leaves.reshape(1, -1), scores[image : image + 1])
+            done += len(ends)
+        if self.forest.class_weights is not None:
+            scores *= self.forest.class_weights
+        return scores / scores.sum(axis=1, keepdims=True)
+
+    def vote_map(self, image: np.ndarray, class_index: int) -> np.ndarray:
+        """For each pixel, the mean share that the windows over it gave the class."""
+        windows = next(self._batches([image]))
+        source = windows.source()
+        shares, n_trees = np.zeros(source.n_rows), 0
+        for walker in self._walkers:
+            trees = walker.trees
+            own = np.add.reduceat(
+                trees.weight * (trees.key == class_index), trees.starts[:-1], dtype=float
+            )
+            by_leaf = own / np.add.reduceat(trees.weight, trees.starts[:-1], dtype=float)
+            shares += by_leaf[walker.leaves(source)].sum(axis=1)
+            n_trees += len(trees)
+        corners = np.zeros((*windows.images[0].shape[:2], 2))
+        corners[tuple(windows.corners[0])] = np.column_stack(
+            [shares / n_trees, np.ones(len(shares))]
+        )
+        box, last = (self.size, self.size), (self.size - 1, self.size - 1)
+        sums = cv2.boxFilter(
+            corners, -1, box, anchor=last, normalize=False, borderType=cv2.BORDER_CONSTANT
+        )
+        return cv2.resize(sums[..., 0] / np.maximum(sums[..., 1], 1), image.shape[1::-1]).clip(0, 1)
+
+    def operations(self, data: Sequence[np.ndarray]) -> float:
+        few = data[:: max(1, len(data) // 8)]
+        sources = (windows.source() for windows in self._batches(few))
+        return sum(
+            s.n_rows * w.operations(w.leaves(s)) for s in sources for w in self._walkers
+        ) / len(few)
+
+    def state(self) -> State:
+        settings = {key: getattr(self, key) for key in ("size", "stride", "colour", "max_side")}
+        return self.forest.state() | settings
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        forest, colour = Forest.from_state(state), bool(state["colour"])
+        size, stride, max_side = (int(state[key]) for key in ("size", "stride", "max_side"))
+        if (
+            not all(1 <= length <= MAX_SIDE for length in (size, stride, max_side))
+            or forest.n_features != size * size * (3 if colour else 1)
+            or not forest.n_classes
+        ):
+            raise ValueError("the trees and their windows disagree")
+        return cls(forest, size, stride, colour, max_side)
