@@ -9,10 +9,11 @@ min_version("9.10")
 
 include: "workflow/rules/start.smk"
 include: "workflow/rules/common.smk"
+include: "workflow/rules/stage.smk"
 
 
 for rule_file in sorted(Path(workflow.basedir, "workflow", "rules").glob("*.smk")):
-    if rule_file.stem not in ("start", "common"):
+    if rule_file.stem not in ("start", "common", "stage"):
 
         include: str(rule_file)
 

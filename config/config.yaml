@@ -12,6 +12,10 @@ datasets:
 
 features: {words: 300, norm: power}
 
+# A method runs if its section is here. A list makes a sweep.
 forest: {trees: [30, 300], depth: [5, 17]}
 svm: {}
 ecbnd: {trees: [1, 10]}
+extra_trees: {trees: 100, k: sqrt}
+subwindows: {size: 20, windows: 40000}
+adaboost: {trees: 100, depth: 3}

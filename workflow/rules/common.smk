@@ -1,10 +1,11 @@
-"""The one way in which rules run: each job reads the spec that the plan wrote for it."""
+"""A job's inputs and resources, from the spec that the plan wrote for it."""
 
 import json
 import math
 from pathlib import Path
 
-FOLDER = "results/{dataset}/{stage}/{name}"
+SPEC = "results/{dataset}/{stage}/{name}/spec.json"
+LOG = "results/{dataset}/{stage}/{name}/job.log"
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "wordwood.yaml"))
 RUN_STAGE = '"$WORDWOOD_PYTHON" -P -m wordwood.stages {input.spec:q} --threads {threads} --log {log:q}'
 
@@ -19,7 +20,7 @@ def result(stage, file):
 
 
 def spec_path(wildcards):
-    return FOLDER.format(**wildcards) + "/spec.json"
+    return SPEC.format(**wildcards)
 
 
 def spec(wildcards):
@@ -29,7 +30,7 @@ def spec(wildcards):
 def parents(wildcards):
     given = spec(wildcards)["inputs"].values()
     paths = [path for group in given for path in (group if isinstance(group, list) else [group])]
-    return [ancient(path) if path.endswith("/samples.h5") else path for path in paths]
+    return [ancient(path) if Path(path).name == "samples.h5" else path for path in paths]
 
 
 def chosen_refit(wildcards):
@@ -60,24 +61,3 @@ def memory_mb(wildcards, attempt):
 
 def minutes(wildcards, threads, attempt):
     return math.ceil((5 + 3 * spec(wildcards)["needs"]["seconds"] / threads / 60) * 2 ** (attempt - 1))
-
-
-rule stage:
-    """The pattern of every stage's rule. It makes nothing itself."""
-    input:
-        parents,
-        spec=lambda wildcards: ancient(spec_path(wildcards)),
-    output:
-        result("stage", "nothing"),
-    log:
-        FOLDER + "/job.log",
-    threads: threads
-    resources:
-        mem_mb=memory_mb,
-        runtime=minutes,
-    group:
-        small_jobs
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN_STAGE

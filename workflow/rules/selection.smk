@@ -13,7 +13,7 @@ checkpoint select:
     output:
         result("select", "choice.json"),
     log:
-        FOLDER + "/job.log",
+        LOG,
     conda:
         ENVIRONMENT
     shell:

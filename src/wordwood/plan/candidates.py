@@ -1,7 +1,7 @@
 """A study's cells, in a form that can be trained again on other samples of the same split."""
 
 from dataclasses import dataclass, field
-from types import ModuleType
+from importlib import import_module
 from typing import Any
 
 from wordwood.errors import InputError
@@ -15,7 +15,7 @@ from wordwood.plan.features import gather
 class Learner:
     """One method, on one point of the `features` sweep, on one split."""
 
-    method: ModuleType
+    section: str
     settings: dict[str, Any]
     split: Split
     features: Features | None
@@ -51,10 +51,13 @@ class Learner:
                 class_weight=self.class_weight,
             )
             try:
-                self._cells[listing] = self.method.cells(self.settings, training)
+                self._cells[listing] = self.plan(training, listing, with_test)
             except InputError as fault:
                 raise InputError(f"datasets.{self.split.dataset}: {fault}") from None
         return self._cells[listing]
+
+    def plan(self, training: Training, listing: Listing, with_test: bool) -> list[Cell]:
+        return import_module(f"wordwood.plan.methods.{self.section}").cells(self.settings, training)
 
 
 @dataclass(frozen=True)

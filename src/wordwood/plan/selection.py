@@ -1,5 +1,7 @@
 """`select: true`: choose a cell on an inner split of the training data, refit it and export it."""
 
+from functools import cache
+
 from wordwood.datasets.splits import inner_split
 from wordwood.errors import InputError
 from wordwood.plan.artefact import Artefact, Listing, slug
@@ -8,16 +10,14 @@ from wordwood.plan.datasets import Split
 from wordwood.plan.reports import evaluate
 
 
-def inner_listings(split: Split, seed: int) -> tuple[Listing, Listing]:
-    samples = split.train.samples
-    fit, held = inner_split(samples, seed)
-    if not len(held):
-        raise InputError(
-            f"datasets.{split.dataset}: no class has two training samples (of different groups), "
-            "so none can be held out to choose with; add samples, or drop `select` and `vote`"
-        )
-    return Listing(split.dataset, "fit", samples.take(fit)), Listing(
-        split.dataset, "held", samples.take(held)
+@cache
+def inner_listings(train: Listing, seed: int) -> tuple[Listing, Listing]:
+    try:
+        fit, held = inner_split(train.samples, seed)
+    except InputError as fault:
+        raise InputError(f"datasets.{train.dataset}: {fault}") from None
+    return Listing(train.dataset, "fit", train.samples.take(fit)), Listing(
+        train.dataset, "held", train.samples.take(held)
     )
 
 
@@ -34,7 +34,7 @@ def plan_selection(
 ) -> tuple[Artefact, list[Artefact]]:
     """The export's job, and each candidate refitted on all samples. Only the chosen one is made."""
     dataset = split.dataset
-    fit, held = inner_listings(split, seed)
+    fit, held = inner_listings(split.train, seed)
     contest = [validate(candidate, fit, held) for candidate in candidates]
     metric = "balanced_accuracy" if split.train.samples.classes else "r2"
     choice = Artefact(

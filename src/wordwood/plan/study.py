@@ -1,6 +1,5 @@
 """From a resolved config to every artefact of the study."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
@@ -8,12 +7,16 @@ from typing import Any
 
 from wordwood.errors import InputError
 from wordwood.plan.artefact import Artefact, Listing, Node, ancestry
+from wordwood.plan.bias_variance import plan_bias_variance
 from wordwood.plan.candidates import Candidate, Learner
+from wordwood.plan.cells import Features
 from wordwood.plan.datasets import Split, plan_dataset
+from wordwood.plan.detectors import plan_detectors
 from wordwood.plan.features import plan_features
 from wordwood.plan.reports import Reports, Row, evaluate, plan_reports
 from wordwood.plan.robustness import plan_robustness
 from wordwood.plan.selection import plan_selection
+from wordwood.plan.votes import Voters
 
 
 @dataclass
@@ -47,7 +50,7 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
         splits = plan_dataset(dataset, settings, seed)
         for split in splits:
             notes += [f"{dataset}: {note}" for note in split.notes]
-            candidates = list(_candidates(config, methods, split, memory, notes))
+            candidates = _candidates(config, methods, split, memory, notes)
             if not candidates:
                 raise InputError(f"datasets.{dataset}: none of the methods applies to it")
             rows += [_row(candidate, split) for candidate in candidates]
@@ -58,9 +61,9 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
                 optional += refits
     if "robustness" in config:
         extras["figures"] += plan_robustness(config["robustness"], rows, tests)
+    if "bias_variance" in config:
+        extras["figures"].append(plan_bias_variance(config["bias_variance"], seed))
     if "detectors" in config:
-        from wordwood.plan.detectors import plan_detectors
-
         for kind, results in plan_detectors(config["detectors"], seed).items():
             extras.setdefault(kind, []).extend(results)
     reports = plan_reports(config.get("study", name), config, rows, extras)
@@ -69,33 +72,31 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
 
 def _candidates(
     config: dict[str, Any], methods: list[str], split: Split, memory: float, notes: list[str]
-) -> Iterator[Candidate]:
-    samples = split.train.samples
-    features = None
+) -> list[Candidate]:
+    samples, seed = split.train.samples, config["seed"]
+    takers: dict[str, list[str]] = {"features": [], "images": []}
     for section in methods:
         method = import_module(f"wordwood.plan.methods.{section}")
         if ("classes" if samples.classes else "number") not in method.TASKS:
             notes.append(f"{split.dataset}: {section} is passed over, as it needs classes")
-            continue
-        if method.TAKES == "images" and samples.kind != "images":
+        elif method.TAKES == "images" and samples.kind != "images":
             notes.append(f"{split.dataset}: {section} is passed over, as it needs images")
-            continue
-        if method.TAKES == "features" and features is None:
-            override = config["datasets"][split.dataset].get("features", {})
-            features = plan_features(
-                config["features"], override, split.train, split.test, config["seed"]
-            )
-        for point in features if features and method.TAKES == "features" else [None]:
-            learner = Learner(
-                method,
-                config[section],
-                split,
-                point,
-                config["seed"],
-                config["class_weight"],
-                memory,
-            )
-            yield from learner.candidates()
+        else:
+            takers[method.TAKES].append(section)
+
+    def learn(sections: list[str], point: Features | None) -> list[Candidate]:
+        shared = split, point, seed, config["class_weight"], memory
+        found = [c for name in sections for c in Learner(name, config[name], *shared).candidates()]
+        if "vote" in config and point and samples.classes:
+            found += Voters("vote", config["vote"], *shared, members=list(found)).candidates()
+        return found
+
+    points = []
+    if takers["features"]:
+        override = config["datasets"][split.dataset].get("features", {})
+        points = plan_features(config["features"], override, split.train, split.test, seed)
+    on_features = [c for point in points for c in learn(takers["features"], point)]
+    return on_features + learn(takers["images"], None)
 
 
 def _row(candidate: Candidate, split: Split) -> Row:

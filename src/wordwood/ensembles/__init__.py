@@ -1,0 +1,1 @@
+"""Ways to build and thin ensembles: boosting, the papers' baselines, and selection."""

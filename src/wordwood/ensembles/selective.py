@@ -1,0 +1,33 @@
+"""Selective ensembles: a subset of the members that does as well as all of them."""
+
+import numpy as np
+
+MOST_VALUES = 50_000_000  # of members × validation rows × classes
+
+
+def select_members(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The chosen members, given their scores on validation rows (members × rows × classes).
+
+    Members are ordered greedily, each lowering the squared error of the mean score the most, on
+    every other row. The rest of the rows, which that order has not been fitted to, then decide
+    where to stop: at the first size that is as accurate there as the whole ensemble, with a
+    squared error within 1% of it. Accuracy alone is too noisy, and stops too early.
+    """
+    errors = scores - np.eye(scores.shape[2], dtype=scores.dtype)[labels]
+    ordering = errors[:, ::2].reshape(len(scores), -1).astype(float)
+    products = ordering @ ordering.T
+    added, order = products.diagonal().copy(), []
+    for _ in range(len(scores)):
+        order.append(int(added.argmin()))
+        added += 2 * products[order[-1]]
+        added[order[-1]] = np.inf
+
+    judging = slice(min(1, len(labels) - 1), None, 2)
+    truth, total, wrong, squares = labels[judging], 0.0, [], []
+    for size, member in enumerate(order, 1):
+        total = total + scores[member, judging].astype(float)
+        true = total[np.arange(len(truth)), truth]
+        wrong.append(((total >= true[:, None]).sum(axis=1) > 1).sum())
+        squares.append(np.square(total / size).sum() - 2 * true.sum() / size + len(truth))
+    enough = (np.array(wrong) <= wrong[-1]) & (np.array(squares) <= 1.01 * squares[-1] + 1e-9)
+    return np.sort(order[: enough.argmax() + 1])

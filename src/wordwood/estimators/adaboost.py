@@ -1,0 +1,80 @@
+"""AdaBoost over stumps or shallow trees."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordwood.ensembles.boosting import adaboost
+from wordwood.estimators.base import COUNT, Classifier
+from wordwood.machine import thread_count
+
+
+class AdaBoostClassifier(Classifier):
+    """Discrete AdaBoost, which for more than two classes is SAMME.
+
+    Members try every cut of every feature (256 bins, where it has more values) by Gini impurity.
+    Boosting stops early at a member with no error, or at one no better than chance.
+
+    Parameters
+    ----------
+    n_estimators : the most rounds.
+    max_depth : of a member; 1 gives stumps.
+    n_jobs : threads for coding the features and for prediction.
+    random_state : has no effect, as nothing is drawn; scikit-learn's has one.
+
+    Attributes
+    ----------
+    estimator_weights_ : α = ½ ln((1 − ε) / ε) + ½ ln(classes − 1), for each member.
+    estimator_errors_ : ε, each member's weighted error.
+    stop_reason_ : why there are no more members.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "n_estimators": [COUNT],
+        "max_depth": [COUNT],
+    }
+
+    def __init__(
+        self,
+        n_estimators: int = 50,
+        max_depth: int = 1,
+        *,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_depth = max_depth
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        self._validate_params()
+        rows, labels, weights = self._training_data(X, y, sample_weight)
+        n_classes, threads = len(np.unique(labels)), thread_count(self.n_jobs)
+        self.model_, self.estimator_errors_, self.stop_reason_ = adaboost(
+            rows, labels, n_classes, self.n_estimators, self.max_depth, weights, threads
+        )
+        self.model_.n_outputs = len(self.classes_)  # some may have had no weight
+        importances = self.model_.trees.importances(rows.shape[1])
+        self.feature_importances_ = importances / (importances.sum() or 1)
+        return self
+
+    @property
+    def estimator_weights_(self) -> np.ndarray:
+        return self.model_.alphas
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's share of the weighted vote. It ranks well, but is not calibrated."""
+        return self._scores(X)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """As `predict_proba`; for two classes, the second's share less the first's."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+        """The answers after each round."""
+        rows = self._rows(X)
+        return (self.classes_[votes.argmax(axis=1)] for _, votes in self.model_.staged(rows))
