@@ -9,7 +9,7 @@ run: build
 	$(BIN)/snakemake --cores $(CORES) all $(ARGS)
 
 test: build .venv/dev.stamp .venv/opencv4.stamp
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: build .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("WORDWOOD_DATA", ROOT.parent / "shared" / "data"))
+SCRATCH = ROOT / "build" / "bench"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,11 @@
 A class is a mixture of a few of 200 topics, and so is a row's clutter, so classes overlap.
 """
 
+from pathlib import Path
+
 import numpy as np
+
+from wordwood.store import atomic
 
 WORDS, TOPICS = 1000, 200
 
@@ -11,16 +15,28 @@ WORDS, TOPICS = 1000, 200
 def word_counts(n_rows: int, n_classes: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """uint8 rows, and their classes. Every `seed` draws from the same classes."""
     world = np.random.default_rng(n_classes)
-    topics = world.dirichlet(np.full(WORDS, 0.15), TOPICS).astype(np.float32)
-    classes = world.dirichlet(np.full(TOPICS, 0.03), n_classes).astype(np.float32) @ topics
+    topics = world.dirichlet(np.full(WORDS, 0.1), TOPICS).astype(np.float32)
+    classes = world.dirichlet(np.full(TOPICS, 0.01), n_classes).astype(np.float32) @ topics
     rng = np.random.default_rng(seed)
     labels = rng.permutation(n_rows) % n_classes
     rows = np.empty((n_rows, WORDS), np.uint8)
     for start in range(0, n_rows, 5000):
         own = classes[labels[start : start + 5000]]
         clutter = topics[rng.integers(TOPICS, size=(4, len(own)))].mean(axis=0)
-        share = rng.uniform(0.15, 0.5, (len(own), 1))
+        share = rng.uniform(0.5, 0.9, (len(own), 1))
         rows[start : start + 5000] = rng.poisson(1000 * (share * own + (1 - share) * clutter)).clip(
             max=255
         )
     return rows, labels
+
+
+def write_dataset(folder: Path, n_train: int, n_test: int, n_classes: int) -> dict:
+    """Write both sides, unless they are there, and return the config's entry for them."""
+    paths = {}
+    for seed, (side, n_rows) in enumerate({"train": n_train, "test": n_test}.items()):
+        paths[side] = path = folder / f"counts-{n_classes}-{side}-{n_rows}.npz"
+        if not path.exists():
+            rows, labels = word_counts(n_rows, n_classes, seed)
+            with atomic(path) as partial, partial.open("wb") as file:
+                np.savez(file, X=rows, y=labels)
+    return {"vectors": {side: str(path) for side, path in paths.items()}}

@@ -1,18 +1,27 @@
 """Progress of long loops, on the terminal even when a job's output goes to its log."""
 
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator, Sized
 from typing import TextIO, TypeVar
 
-from tqdm import tqdm
-
 T = TypeVar("T")
+_QUIET_SECONDS = 3
 
 terminal: TextIO | None = None
 
 
-def track(items: Iterable[T], what: str, total: int | None = None) -> Iterable[T]:
+def track(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
     """Yield `items`, with a progress bar once the loop has taken a few seconds."""
-    stream = terminal or sys.stderr
-    interval = 0.5 if stream.isatty() else 15
-    return tqdm(items, what, total, file=stream, delay=3, mininterval=interval, leave=False)
+    remaining, due = iter(items), time.monotonic() + _QUIET_SECONDS
+    for done, item in enumerate(remaining, 1):
+        yield item
+        if time.monotonic() > due:
+            from tqdm import tqdm  # here, as it would be a fifth of a short job's time
+
+            stream = terminal or sys.stderr
+            total = len(items) if isinstance(items, Sized) else total
+            interval = 0.5 if stream.isatty() else 15
+            yield from tqdm(
+                remaining, what, total, False, stream, initial=done, mininterval=interval
+            )

@@ -20,8 +20,6 @@ from wordwood.models.exporting import export_model
 from wordwood.plan.artefact import ancestry
 from wordwood.plan.study import plan_study
 
-pytestmark = pytest.mark.xdist_group("methods")
-
 CONFIG = {
     "datasets": {
         "stripes": {"images": "images", "split": {"train": 8, "test": 4}},

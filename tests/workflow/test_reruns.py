@@ -14,8 +14,6 @@ import pytest
 from PIL import Image
 from support import BIN, ROOT, TINY_FEATURES, Project, stripes, write_stripes
 
-pytestmark = pytest.mark.xdist_group("reruns")
-
 CONFIG = {
     "datasets": {"d": {"images": "images", "split": {"train": 6, "test": 4}}},
     "features": TINY_FEATURES,

@@ -1,0 +1,40 @@
+"""The experiment of the thesis's Table 12 on synthetic counts, and the same at a tenth the size.
+
+Run `python -m benchmarks.scale`. It needs 8 GB of disk, and rewrites its table in the docs.
+"""
+
+import re
+
+from benchmarks.harness import SCRATCH
+from benchmarks.page import quantity, rewrite
+from benchmarks.synthetic import write_dataset
+from benchmarks.workflow import cold_run
+from wordwood.machine import usable_cores
+
+
+def run(n_train: int, n_test: int) -> dict[str, str]:
+    config = {
+        "datasets": {"counts": write_dataset(SCRATCH, n_train, n_test, 1000)},
+        "forest": {"trees": 260, "depth": 17},
+    }
+    with cold_run(config, usable_cores()) as (seconds, (row,), folder):
+        logs = (path.read_text() for path in folder.glob("results/*/*/*/job.log"))
+        peak = max(int(re.findall(r"peak (\d+) MB", log)[-1]) for log in logs)
+        blocks = sum(
+            path.stat().st_size for path in folder.glob("results/*/grow_forest/*/trees.h5")
+        )
+    return {
+        "Training / test rows": f"{n_train:,} / {n_test:,}",
+        "Whole run": quantity(seconds, "s"),
+        "Whole run, a training row": quantity(seconds / n_train, "s"),
+        "Training, a row (thread time)": quantity(float(row["train_seconds"]) / n_train, "s"),
+        "Largest job's memory": quantity(peak * 1e6, "B"),
+        "Model": quantity(float(row["model_bytes"]), "B"),
+        "Its blocks on disk (depth 20)": quantity(blocks, "B"),
+        "Accuracy @1 / @5": f"{float(row['top1']):.1%} / {float(row['top5']):.1%}",
+    }
+
+
+if __name__ == "__main__":
+    tenth, whole = run(120_000, 15_000), run(1_200_000, 150_000)
+    rewrite("scale", ["", "A tenth", "Full size"], [[key, tenth[key], whole[key]] for key in whole])
