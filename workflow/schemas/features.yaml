@@ -25,7 +25,7 @@ properties:
     minimum: 1
     maximum: 65536
     default: 1000
-    defaults: {vlad: 64, fisher: 64}
+    defaults: {vlad: 128, fisher: 64}
     encodings: [bovw, vlad, fisher]
     sweep: true
   pyramid:
@@ -54,6 +54,7 @@ properties:
     minimum: 1
     maximum: 256
     default: 4
+    defaults: {vlad: 3, fisher: 3}
     encodings: [bovw, vlad, fisher]
     sweep: true
   bin_size:
@@ -62,6 +63,7 @@ properties:
     minimum: 1
     maximum: 256
     default: 4
+    defaults: {vlad: 5, fisher: 5}
     encodings: [bovw, vlad, fisher]
     sweep: true
   scales:
@@ -70,6 +72,7 @@ properties:
     minimum: 1
     maximum: 16
     default: 4
+    defaults: {vlad: 6, fisher: 6}
     encodings: [bovw, vlad, fisher]
     sweep: true
   min_contrast:

@@ -20,7 +20,7 @@ class Network:
 
 
 def require_extra() -> None:
-    if not all(find_spec(name) for name in ("torch", "torchvision", "transformers")):
+    if not all(find_spec(name) for name in ("torch", "transformers")):
         raise InputError(
             "features.encoding: pretrained needs PyTorch and transformers; "
             "install them with `pip install 'wordwood[pretrained]'`"

@@ -88,7 +88,8 @@ def _load(network: Network) -> tuple[Any, Any, bool]:
             "moved; put it back, or train again"
         )
     try:
-        processor = AutoImageProcessor.from_pretrained(network.model, **options)
+        # Left to choose, it would resize differently wherever torchvision is installed.
+        processor = AutoImageProcessor.from_pretrained(network.model, backend="pil", **options)
         # Other weight files are pickles.
         model = AutoModel.from_pretrained(network.model, use_safetensors=True, **options)
     except (OSError, ValueError, ImportError) as fault:

@@ -55,7 +55,7 @@ def save(fitted: Any, path: StrPath) -> None:
     SavedModel(
         estimator.model_,
         [str(label) for label in labels],
-        before[0].norm if before else estimator._norm,
+        before[0].norm_ if before else estimator._norm,
         before[0].encoder_.state() if before else None,
         {"method": estimator.model_.type, "estimator": _plain(described), "layout": layout},
         diagnostics={
