@@ -40,7 +40,16 @@ properties:
     type: boolean
     default: false
   split:
-    description: Whether a node tests one feature or a hyperplane.
+    description: >-
+      Whether a node tests one feature or a hyperplane. Hyperplanes are far more accurate on long
+      rows. They need classes, and take `hyperplanes` in place of ρf and ρt.
     enum: [axis, oblique]
     default: axis
+    sweep: true
+  hyperplanes:
+    description: The random hyperplanes that an oblique node tries.
+    type: integer
+    minimum: 1
+    maximum: 1000
+    default: 3
     sweep: true

@@ -5,13 +5,16 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, StrOptions
 
 from wordwood.estimators.base import Classifier
 from wordwood.estimators.tree_ensemble import COUNT, TreeEnsemble
 from wordwood.machine import thread_count
+from wordwood.models.oblique import ObliqueForest
 from wordwood.trees.coding import coded, with_real_thresholds
 from wordwood.trees.growing import Task, grow, random_splitter
+from wordwood.trees.oblique import oblique_splitter
+from wordwood.trees.oblique_space import learn_space
 from wordwood.trees.source import Source
 
 
@@ -29,10 +32,12 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
     random_state : a whole number gives the trees that the pipeline grows with that `seed`.
     bootstrap : grow each tree on rows drawn with replacement.
     binned : put a feature with over 256 values in 256 bins, which is several times faster.
+    split : "oblique" tests hyperplanes instead of single features. A node then tries
+        `n_hyperplanes` of them, and `max_features`, `n_thresholds` and `binned` play no part.
 
     Attributes
     ----------
-    feature_importances_ : each feature's share of all the weighted gain.
+    feature_importances_ : each feature's share of all the weighted gain; axis splits only.
     levels_ : `entropy`, `gain`, `missing_nodes` and `samples_reaching`, by level.
     """
 
@@ -42,6 +47,8 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
         "min_gain": [Interval(Real, 0, None, closed="left")],
         "bootstrap": ["boolean"],
         "binned": ["boolean"],
+        "split": [StrOptions({"axis", "oblique"})],
+        "n_hyperplanes": [COUNT],
     }
 
     def __init__(
@@ -56,6 +63,8 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
         *,
         bootstrap: bool = False,
         binned: bool = True,
+        split: str = "axis",
+        n_hyperplanes: int = 3,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
@@ -66,6 +75,8 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
         self.random_state = random_state
         self.bootstrap = bootstrap
         self.binned = binned
+        self.split = split
+        self.n_hyperplanes = n_hyperplanes
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._validate_params()
@@ -73,9 +84,14 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
         if weights is not None and not weights.all():  # such rows must not shape the bins either
             rows, labels, weights = (array[weights > 0] for array in (rows, labels, weights))
         threads, task, edges = thread_count(self.n_jobs), Task.of(labels, weights), None
-        if self.binned:
-            rows, edges = coded(rows, threads)
-        splitter = random_splitter(Source.matrix(rows), task, self.max_features, self.n_thresholds)
+        if self.split == "oblique":
+            space, points = learn_space(rows.__getitem__, labels, rows.shape[1], threads)
+            splitter = oblique_splitter(points, task, self.n_hyperplanes)
+        else:
+            if self.binned:
+                rows, edges = coded(rows, threads)
+            source = Source.matrix(rows)
+            splitter = random_splitter(source, task, self.max_features, self.n_thresholds)
         trees, record = grow(
             splitter,
             task,
@@ -87,6 +103,9 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
             threads,
         )
         self._keep(trees if edges is None else with_real_thresholds(trees, edges), record)
+        if self.split == "oblique":
+            self.model_ = ObliqueForest([trees], space, len(self.classes_))
+            del self.feature_importances_
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

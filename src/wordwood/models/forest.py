@@ -38,23 +38,33 @@ class Forest:
     def __getstate__(self) -> State:
         return vars(self) | {"_walkers": []}
 
+    def walker(self, trees: Trees) -> Walker:
+        return Walker(trees, self.n_classes)
+
     def walkers(self) -> Iterator[Walker]:
         """Blocks on disk stream through, so that memory doesn't grow with the number of trees."""
         if isinstance(self.blocks, Blocks):
-            return (Walker(trees, self.n_classes) for trees in self.blocks)
+            return map(self.walker, self.blocks)
         if not self._walkers:
-            self._walkers = [Walker(trees, self.n_classes) for trees in self.blocks]
+            self._walkers = list(map(self.walker, self.blocks))
         return iter(self._walkers)
 
-    def source(self, data: np.ndarray) -> Source:
+    def check(self, data: np.ndarray) -> None:
         if data.ndim != 2 or data.shape[1] != self.n_features:
             raise InputError(
                 f"the model takes rows of {self.n_features} features, not {data.shape}"
             )
+
+    def source(self, data: np.ndarray, threads: int = 1) -> Source:
+        self.check(data)
         return Source.matrix(data, self.categorical)
 
     def scores(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
-        source, scores, n_trees = self.source(data), np.zeros((len(data), self.n_outputs)), 0
+        source, scores, n_trees = (
+            self.source(data, threads),
+            np.zeros((len(data), self.n_outputs)),
+            0,
+        )
         for walker in self.walkers():
             n_trees += len(walker.trees)
             for rows, leaves in walker.leaves_in_parts(source, threads):
@@ -68,7 +78,7 @@ class Forest:
 
     def leaves(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
         """rows × trees: the leaf that each row reaches, numbered through all the trees."""
-        source, parts, before = self.source(data), [], 0
+        source, parts, before = self.source(data, threads), [], 0
         for walker in self.walkers():
             parts.append(walker.leaves(source, threads).astype(np.int64) + before)
             before += len(walker.trees.leaf_size)
