@@ -73,7 +73,7 @@ def dense_sift(image, step, bin_size):
     return sift.results()
 
 
-def vlad(points, centroids, assignments, flags):
+def vlad(points, centroids, assignments, flags=VLAD_SQUARE_ROOT | VLAD_NORMALISE_COMPONENTS):
     points, centroids, assignments = _floats(points, centroids, assignments)
     (words, length), out = centroids.shape, np.empty(centroids.size, np.float32)
     library().vl_vlad_encode(

@@ -41,8 +41,7 @@ def test_vlad_is_vlfeats(simd):
     encoder = fitted("vlad")
     points, centroids = points_of(encoder), encoder.vocabulary.centroids
     nearest = ((points[:, None].astype(int) - centroids) ** 2).sum(axis=2).argmin(axis=1)
-    flags = vlfeat.VLAD_SQUARE_ROOT | vlfeat.VLAD_NORMALISE_COMPONENTS
-    theirs = vlfeat.vlad(points, centroids, np.eye(20)[nearest], flags)
+    theirs = vlfeat.vlad(points, centroids, np.eye(20)[nearest])
     np.testing.assert_allclose(encoder.row(IMAGE), theirs, atol=1e-6)
 
 

@@ -141,6 +141,6 @@ properties:
     description: The most images that one job encodes. It changes no result.
     type: integer
     minimum: 1
-    default: 10000
+    default: 4000
     defaults: {pretrained: 1000, pixels: 100000}
     encodings: [bovw, vlad, fisher, pretrained, pixels]

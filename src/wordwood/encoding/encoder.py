@@ -26,6 +26,8 @@ TYPES = {
 class Encoder(ABC):
     encoding: ClassVar[str]
     batch: ClassVar[int] = 8  # images that a thread takes at a time
+    # Images with fewer values are mostly the interpreter's work, which threads only fight over.
+    threaded_from: ClassVar[int] = 2048
 
     # How images should be read: the arguments of `read_image` and `Images`.
     colour: bool
@@ -58,6 +60,8 @@ class Encoder(ABC):
             return np.array([self.row(images[index]) for index in indices], self.dtype)
 
         starts = range(0, len(images), self.batch)
+        if threads > 1 and len(starts) > 1 and images[0].size < self.threaded_from:
+            threads = 1
         yield from track(in_order(rows, starts, threads), "encoding batches", len(starts))
 
     def encode(self, images: Sequence[np.ndarray], threads: int = 1) -> np.ndarray:

@@ -22,6 +22,7 @@ class Pretrained(Encoder):
     """The class token of a transformer that has one; otherwise the mean of the last layer."""
 
     encoding = "pretrained"
+    threaded_from = 0
 
     def __init__(self, network: Network) -> None:
         self.network, self.n_features = network, network.n_features

@@ -32,8 +32,11 @@ class Vlad(LocalEncoder):
         return self.vocabulary.assign(points)
 
     def pool(self, points: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        return self.aggregate(points, self.assign(points), cells)
+
+    def aggregate(self, points: np.ndarray, words: np.ndarray, cells: np.ndarray) -> np.ndarray:
         centroids, owners = self.vocabulary.centroids, 4**self.pyramid * self.n_words
-        owner = cells * self.n_words + self.assign(points)
+        owner = cells * self.n_words + words
         sums = sums_by(owner, points, owners).reshape(-1, *centroids.shape)
         counts = np.bincount(owner, minlength=owners).reshape(len(sums), -1, 1).astype(sums.dtype)
         residuals = self.regions(sums - counts * centroids)

@@ -16,6 +16,7 @@ DECODE_SECONDS = 0.01
 PATCH_SECONDS = 3e-7
 PRODUCT_SECONDS = 2e-11
 NETWORK_SECONDS = 0.5
+SECONDS_A_THREAD = 0.003  # of an image
 IMAGE_BYTES = 60e6  # a 20-megapixel picture that is not a JPEG
 LISTING_BYTES = 300  # a sample's columns and name, in a few copies
 CHUNK_BYTES = 32 * CHUNK_VALUES
@@ -179,7 +180,9 @@ def _encoded(part: Listing, shards: list[Listing], encoding: _Encoding) -> Artef
     files = []
     for shard in shards:
         seconds = encoding.seconds * len(shard.samples)
-        threads = max(1, min(ALL_CORES, round(seconds)))
+        # Past this many, threads wait for the interpreter, and cores do more on other shards.
+        useful = min(ALL_CORES, encoding.seconds / SECONDS_A_THREAD)
+        threads = max(1, round(min(useful, seconds)))
         needs = Needs(threads, encoding.shared_bytes + threads * encoding.bytes, seconds)
         inputs: dict[str, Any] = {"samples": shard, "encoder": encoding.encoder}
         modules = encoding.encoder.modules
