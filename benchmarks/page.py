@@ -1,6 +1,7 @@
 """Writes measurements into docs/performance.md."""
 
 import re
+from pathlib import Path
 
 from tabulate import tabulate
 
@@ -19,13 +20,15 @@ def _short(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def rewrite(name: str, header: list[str], rows: list[list[str]], note: str = "") -> None:
+def rewrite(
+    name: str, header: list[str], rows: list[list[str]], note: str = "", page: Path = PAGE
+) -> None:
     """Replace what stands between the page's two `name` comments."""
     table = tabulate(rows, header, "github", disable_numparse=True)
     print(table)
     text = re.sub(" {2,}", " ", re.sub("-{4,}", "---", table)) + f"\n\n{note}" * bool(note)
     marks = f"(<!-- {name} -->\n).*?(<!-- /{name} -->)"
-    PAGE.write_text(re.sub(marks, lambda m: f"{m[1]}{text}\n{m[2]}", PAGE.read_text(), flags=re.S))
+    page.write_text(re.sub(marks, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text(), flags=re.S))
 
 
 def row(result: Result) -> list[str]:

@@ -1,0 +1,13 @@
+# The recommended study for your own photos. Point `images` at a folder with a subfolder a class.
+# docs/choosing.md has the measurements behind it.
+datasets:
+  photos:
+    images: data/photos
+
+# With the `pretrained` extra installed, `encoding: [fisher, pretrained]` compares the two.
+features: {encoding: fisher}
+
+svm: {c: cv}
+forest: {split: oblique, trees: 100, depth: 17}
+
+select: true      # choose on training images, then export the winner, refitted on all the images
