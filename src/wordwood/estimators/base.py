@@ -104,10 +104,10 @@ class ImageClassifier(Classifier):
     """Takes images, as paths or arrays."""
 
     def _scores(self, X: Any) -> np.ndarray:
-        from wordwood.estimators.image_encoder import _listed, _Pictures
+        from wordwood.estimators.pictures import Pictures
 
         check_is_fitted(self, "model_")
-        images = _Pictures(_listed(X), self.model_.colour, self.model_.max_side)
+        images = Pictures(X, self.model_.colour, self.model_.max_side)
         return self.model_.scores(images, thread_count(self.n_jobs))
 
     def predict_proba(self, X: Any) -> np.ndarray:

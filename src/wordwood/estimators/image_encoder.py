@@ -1,10 +1,8 @@
 """The scikit-learn transformer from images to normalised rows."""
 
 import os
-from collections.abc import Sequence
 from typing import Any, Self, cast
 
-import cv2
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_random_state
@@ -12,7 +10,6 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 
 from wordwood.config import resolve
-from wordwood.datasets.decoding import read_image
 from wordwood.encoding.encoder import Encoder, encoder_type
 from wordwood.encoding.hub import find_network
 from wordwood.encoding.local import LocalEncoder
@@ -21,6 +18,7 @@ from wordwood.encoding.pixels import Pixels
 from wordwood.encoding.pretrained import Pretrained
 from wordwood.encoding.settings import check, completed
 from wordwood.errors import InputError
+from wordwood.estimators.pictures import Pictures, listed
 from wordwood.features.extractor import Extractor
 from wordwood.features.sampling import sample_patches
 from wordwood.machine import thread_count
@@ -93,7 +91,7 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         return self.norm or completed({}, self.encoder_.encoding)["norm"]
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        settings, sources = self._settings(), _listed(X)
+        settings, sources = self._settings(), listed(X)
         if not sources or (y is not None and len(y) != len(sources)):
             labels = "" if y is None else f" and {len(y)} labels"
             raise InputError(f"ImageEncoder.fit got {len(sources)} images{labels}")
@@ -101,7 +99,7 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         if settings["encoding"] == "pretrained":
             self.encoder_ = Pretrained(find_network(settings["model"], settings["revision"]))
             return self
-        images = _Pictures(sources, settings["colour"], settings["max_side"])
+        images = Pictures(sources, settings["colour"], settings["max_side"])
         if settings["encoding"] == "pixels":
             self.encoder_ = Pixels.for_images(settings, images)
             return self
@@ -120,7 +118,7 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "encoder_")
         encoder = self.encoder_
-        images = _Pictures(_listed(X), encoder.colour, encoder.max_side)
+        images = Pictures(X, encoder.colour, encoder.max_side)
         rows, done = np.empty((len(images), encoder.n_features), np.float32), 0
         for chunk in encoder.chunks(images, thread_count(self.n_jobs)):
             rows[done : done + len(chunk)] = normalise(chunk, self.norm_)
@@ -154,40 +152,3 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         settings = completed(section, section.get("encoding", "bovw"))
         check(settings)
         return settings
-
-
-def _listed(images: Any) -> list[Any]:
-    if isinstance(images, str | os.PathLike):
-        raise InputError(f"ImageEncoder takes a list of images, not the one path {images}")
-    if getattr(images, "ndim", 1) == 2 and images.shape[1] == 1:  # a table's column
-        images = np.asarray(images)[:, 0]
-    return list(images)
-
-
-class _Pictures(Sequence[np.ndarray]):
-    """Paths and arrays alike as `read_image` gives them, decoded when they are asked for."""
-
-    def __init__(self, sources: list[Any], colour: bool, max_side: int | None) -> None:
-        self.sources, self.colour, self.max_side = sources, colour, max_side
-
-    def __len__(self) -> int:
-        return len(self.sources)
-
-    def __getitem__(self, index: Any) -> Any:
-        source = self.sources[index]
-        if isinstance(source, str | os.PathLike):
-            return read_image(source, self.colour, self.max_side)
-        image = np.ascontiguousarray(source)
-        if (
-            image.dtype != np.uint8
-            or image.ndim < 2
-            or image.shape[2:] not in ((), (3,))
-            or not image.size
-        ):
-            raise InputError(
-                f"image {index} is {image.dtype} of shape {image.shape}; ImageEncoder takes a list "
-                "of paths, or of uint8 arrays (0 to 255) that are H×W or H×W×3"
-            )
-        if (image.ndim == 3) == self.colour:
-            return image
-        return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if self.colour else cv2.COLOR_RGB2GRAY)

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from wordwood.estimators.base import COUNT, ImageClassifier
-from wordwood.estimators.image_encoder import _listed, _Pictures
+from wordwood.estimators.pictures import Pictures
 from wordwood.machine import thread_count
 from wordwood.models.forest import Forest
 from wordwood.models.subwindows import Subwindows, grow_on_windows
@@ -61,7 +61,7 @@ class SubwindowsClassifier(ImageClassifier):
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         self._validate_params()
-        pictures = _Pictures(_listed(X), self.colour, self.max_side)
+        pictures = Pictures(X, self.colour, self.max_side)
         check_consistent_length(pictures, y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(column_or_1d(y), return_inverse=True)
