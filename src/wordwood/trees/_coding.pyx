@@ -6,13 +6,14 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 
-cdef extern from "native/simd.h":
-    pass
+cdef extern from "native/simd.h" nogil:
+    void __builtin_prefetch(const void *)
 
 
 cdef enum:
     STRIP = 16
     TILE = 512
+    AHEAD = 8  # rows; the processor cannot foresee a stride of a whole row
 
 
 cdef inline void note(double value, double *slots, int32_t *count) noexcept nogil:
@@ -34,6 +35,7 @@ def collect(const floating[:, ::1] rows, double[:, ::1] slots, int32_t[::1] coun
     for tile in range(0, n, TILE):
         for strip in prange(0, width, STRIP, nogil=True, num_threads=threads):
             for row in range(tile, min(tile + TILE, n)):
+                __builtin_prefetch(&rows[min(row + AHEAD, n - 1), min(strip + STRIP, width) - 1])
                 for column in range(strip, min(strip + STRIP, width)):
                     if counts[column] <= 256:
                         note(rows[row, column], &slots[column, 0], &counts[column])
@@ -58,4 +60,8 @@ def code(const floating[:, ::1] rows, const floating[:, ::1] edges, uint8_t[:, :
     for tile in range(0, n, TILE):
         for strip in prange(0, width, STRIP, nogil=True, schedule="static", num_threads=threads):
             for row in range(tile, min(tile + TILE, n)):
-                search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], min(STRIP, width - strip), first_step)
+                __builtin_prefetch(&rows[min(row + AHEAD, n - 1), min(strip + STRIP, width) - 1])
+                if strip + STRIP <= width:  # a constant count lets the compiler unroll
+                    search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], STRIP, first_step)
+                else:
+                    search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], width - strip, first_step)

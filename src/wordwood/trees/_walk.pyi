@@ -18,3 +18,12 @@ def add(
     threads: int,
     simd: int,
 ) -> None: ...
+def top_classes(
+    starts: np.ndarray,
+    keys: np.ndarray,
+    values: np.ndarray,
+    leaves: np.ndarray,
+    n_classes: int,
+    threads: int,
+    simd: int,
+) -> np.ndarray: ...

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from cython.parallel cimport prange
+from cython.parallel cimport prange, threadid
 
 include "trees/source.pxi"
 
 
 cdef extern from "trees/walk.h" nogil:
+    enum: WW_TILE
+
     ctypedef struct ww_step:
         double threshold
         int32_t feature, right
@@ -21,6 +23,7 @@ cdef extern from "trees/walk.h" nogil:
     ww_step ww_leaf_step(int32_t, int32_t)
     void ww_route(const ww_source *, const ww_step *, const int32_t *, int32_t, int64_t, int64_t, int32_t *)
     void ww_add_leaves(const ww_leaves *, const int32_t *, int64_t, int64_t, double *, int)
+    int32_t ww_top_class(const ww_leaves *, const int32_t *, int64_t, int64_t, double *, int)
 
 
 STEP = np.dtype([("threshold", "f8"), ("feature", "i4"), ("right", "i4")])
@@ -53,9 +56,9 @@ def route(source, steps, const int32_t[::1] roots, int64_t begin, int64_t end, i
     leaves = np.empty((end - begin, n_trees), np.int32)
     cdef int32_t *reached = <int32_t *> address(leaves) - begin * n_trees
     # A tile of rows stays in the cache while all trees pass over it.
-    cdef int64_t size = min(max(64, (1 << 21) // (rows.span * rows.item_bytes)), 1024)
+    cdef int64_t size = WW_TILE if rows.starts else min(max(64, (1 << 19) // (rows.span * rows.item_bytes)), WW_TILE)
     cdef int64_t tile, first
-    size = max(16, min(size, (end - begin + threads - 1) // threads)) // 16 * 16
+    size = max(1, min(size, (end - begin + threads - 1) // threads))
     for tile in prange((end - begin + size - 1) // size, nogil=True, schedule="dynamic", num_threads=threads):
         first = begin + tile * size
         ww_route(&rows, step, &roots[0], n_trees, first, min(first + size, end), reached)
@@ -99,3 +102,22 @@ def add(
     cdef int64_t row, n = leaves.shape[0], count = leaves.shape[1]
     for row in prange(n, nogil=True, schedule="static", num_threads=threads):
         ww_add_leaves(&table, &leaves[row, 0], count, (n - 1 - row) * count, &scores[row, 0], simd)
+
+
+def top_classes(
+    const int64_t[::1] starts,
+    const int32_t[::1] keys,
+    const double[::1] values,
+    const int32_t[:, ::1] leaves,
+    int n_classes,
+    int threads,
+    int simd,
+):
+    cdef ww_leaves table = ww_leaves(&starts[0], &keys[0], &values[0], n_classes)
+    cdef int64_t row, n = leaves.shape[0], count = leaves.shape[1]
+    cdef double[:, ::1] scratch = np.zeros((threads, n_classes + 16))  # no cache line is shared
+    found = np.empty(n, np.int32)
+    cdef int32_t[::1] best = found
+    for row in prange(n, nogil=True, schedule="static", num_threads=threads):
+        best[row] = ww_top_class(&table, &leaves[row, 0], count, (n - 1 - row) * count, &scratch[threadid(), 0], simd)
+    return found

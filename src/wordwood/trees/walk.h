@@ -14,7 +14,7 @@ typedef struct {
     int32_t feature, right;
 } ww_step;
 
-#define WW_ABREAST 16 /* walks in flight, to overlap their cache misses */
+#define WW_TILE 1024 /* the most rows that are routed together */
 
 WW_INLINE ww_step ww_leaf_step(int32_t node, int32_t leaf) {
     ww_step step = {0, 0, node};
@@ -29,35 +29,39 @@ WW_INLINE int32_t ww_leaf_of(const ww_step *step) {
     return (int32_t)bits;
 }
 
+/* All rows of a tile go down a tree level by level, and drop out at their leaves. No step waits
+ * for another or branches, so their cache misses overlap. */
 WW_INLINE void ww_route_typed(const ww_source *source, const ww_step *steps, const int32_t *roots,
                               int32_t n_trees, int64_t begin, int64_t end, int32_t *leaves,
                               const int item_bytes, const int placed) {
-    const int32_t *places = source->places;
-    for (int32_t tree = 0; tree < n_trees; tree++)
-        for (int64_t first = begin; first < end; first += WW_ABREAST) {
-            const char *row[WW_ABREAST];
-            int32_t at[WW_ABREAST];
-            for (int w = 0; w < WW_ABREAST; w++) {
-                row[w] = (const char *)source->data + item_bytes * ww_start(source, first + w < end ? first + w : first);
-                at[w] = roots[tree];
+    const int32_t *places = source->places, n_rows = end - begin;
+    const char *rows[WW_TILE];
+    int32_t at[WW_TILE], walking[WW_TILE];
+    for (int32_t i = 0; i < n_rows; i++)
+        rows[i] = (const char *)source->data + item_bytes * ww_start(source, begin + i);
+    /* Where the trees will read most of each row, streaming it in is faster. */
+    if (!placed && source->span * item_bytes <= 1024 * (int64_t)n_trees)
+        for (int32_t i = 0; i < n_rows; i++)
+            for (int64_t line = 0; line < source->span * item_bytes; line += 64) __builtin_prefetch(rows[i] + line, 0, 2);
+    for (int32_t tree = 0; tree < n_trees; tree++) {
+        for (int32_t i = 0; i < n_rows; i++) at[i] = roots[tree], walking[i] = i;
+        for (int32_t n = n_rows, kept; n; n = kept) {
+            kept = 0;
+            for (int32_t w = 0; w < n; w++) {
+                int32_t i = walking[w], node = at[i];
+                const ww_step *step = steps + node;
+                double value = ww_value(rows[i], item_bytes, placed ? places[step->feature] : step->feature);
+                int32_t right = step->right, goes_left = -(value <= step->threshold);
+                int32_t next = right + ((node + 1 - right) & goes_left);
+                __builtin_prefetch(steps + next);
+                at[i] = next, walking[kept] = i, kept += right != node;
             }
-            for (int32_t moved = 1; moved;) {
-                moved = 0;
-#pragma GCC unroll 16
-                for (int w = 0; w < WW_ABREAST; w++) {
-                    const ww_step *step = steps + at[w];
-                    double value = ww_value(row[w], item_bytes, placed ? places[step->feature] : step->feature);
-                    int32_t goes_left = -(value <= step->threshold);
-                    int32_t next = step->right + ((at[w] + 1 - step->right) & goes_left);
-                    moved |= next ^ at[w], at[w] = next;
-                }
-            }
-            for (int w = 0; w < WW_ABREAST && first + w < end; w++)
-                leaves[(first + w) * n_trees + tree] = ww_leaf_of(steps + at[w]);
         }
+        for (int32_t i = 0; i < n_rows; i++) leaves[(begin + i) * n_trees + tree] = ww_leaf_of(steps + at[i]);
+    }
 }
 
-/* Sets leaves[row][tree] for the rows from `begin` to `end`. */
+/* Sets leaves[row][tree] for the rows from `begin` to `end`, at most WW_TILE. */
 static inline void ww_route(const ww_source *source, const ww_step *steps, const int32_t *roots,
                             int32_t n_trees, int64_t begin, int64_t end, int32_t *leaves) {
 #define ROUTE(bytes, placed) ww_route_typed(source, steps, roots, n_trees, begin, end, leaves, bytes, placed)
@@ -128,6 +132,28 @@ static inline void ww_add_leaves(const ww_leaves *table, const int32_t *leaves, 
     if (simd == WW_AVX2) return ww_add_leaves_avx2(table, leaves, count, ahead, scores);
 #endif
     ww_add_leaves_portable(table, leaves, count, ahead, scores);
+}
+
+/* The first class with the top score, in time that depends on the leaves' entries alone.
+ * `scores` is scratch space: all zeros before and after. */
+static inline int32_t ww_top_class(const ww_leaves *table, const int32_t *leaves, int64_t count,
+                                   int64_t ahead, double *scores, int simd) {
+    ww_add_leaves(table, leaves, count, ahead, scores, simd);
+    int32_t best = 0;
+    double top = 0;
+    for (int64_t i = 0, whole = 0; i < count && !whole; i++) {
+        int64_t start = table->starts[leaves[i]], size = table->starts[leaves[i] + 1] - start;
+        whole = size == table->n_outputs || 4 * count > table->n_outputs;
+        for (int64_t e = 0; e < (whole ? table->n_outputs : size); e++) {
+            int32_t key = whole ? e : table->keys[start + e];
+            if (scores[key] > top * count * 0.999) {
+                double mean = scores[key] / count; /* rounded, and so tied, as the scores are */
+                if (mean > top || (mean == top && key < best)) top = mean, best = key;
+            }
+            scores[key] = 0;
+        }
+    }
+    return best;
 }
 
 #endif

@@ -52,6 +52,15 @@ class Walker:
             raise ValueError(f"scores of shape {scores.shape} don't fit these leaves")
         _walk.add(*self._shares, leaves, scores, threads, simd.chosen())
 
+    def top_classes(self, source: Source, threads: int = 1) -> np.ndarray:
+        """Each row's best class, without the rows × classes matrix of scores."""
+        parts = (leaves for _, leaves in self.leaves_in_parts(source, threads))
+        found = (
+            _walk.top_classes(*self._shares, leaves, self.n_classes, threads, simd.chosen())
+            for leaves in parts
+        )
+        return np.concatenate(list(found))
+
     def operations(self, leaves: np.ndarray, per_test: float = 1) -> float:
         """Mean comparisons and additions that a row of `leaves` took."""
         depths = self.trees.depths[self.trees.splits == 0]
