@@ -52,7 +52,7 @@ class Project:
         path = self.folder / "study.yaml"
         path.write_text(yaml.safe_dump(config, allow_unicode=True), encoding="utf-8")
         where = ["-s", ROOT / "Snakefile", "--directory", self.folder, "--configfile", path]
-        return [BIN / "snakemake", *where, "--cores", str(cores), target, *options]
+        return [BIN / "snakemake", target, *where, "--cores", str(cores), *options]
 
     def run(self, config, *options, cores=2, target="all", fails=False, env=None):
         """Run Snakemake and return all that it printed."""

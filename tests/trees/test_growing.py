@@ -8,6 +8,7 @@ from wordwood.models.forest import Forest
 from wordwood.native.simd import available
 from wordwood.trees import levels
 from wordwood.trees._splitters import ExhaustiveSplitter
+from wordwood.trees.blocks import Blocks, write_block
 from wordwood.trees.growing import Task, grow, random_splitter
 from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
@@ -121,6 +122,26 @@ def test_scores_are_the_mean_of_the_leaves_class_shares(simd):
     assert_same(Trees.join(singles), trees)
 
 
+@pytest.mark.parametrize(("n_classes", "depth"), [(3, 2), (60, 2), (60, 6), (300, 30)])
+def test_top_classes_are_the_argmax_of_the_scores(n_classes, depth):
+    X, y = counts(5, 600, n_classes=n_classes)
+    model = Forest([forest(X[:300], y[:300], numbers=range(6), depth=depth)[0]], 70, n_classes)
+    np.testing.assert_array_equal(model.top_classes(X, 2), model.scores(X).argmax(axis=1))
+
+
+def test_blocks_that_stream_score_like_blocks_in_memory(tmp_path):
+    X, y = counts(6)
+    paths = [tmp_path / "0.h5", tmp_path / "1.h5"]
+    for first, path in zip((0, 4), paths, strict=True):
+        write_block(path, *forest(X, y, numbers=range(first, first + 4)))
+    streamed = Forest(Blocks(paths, 6, 3, 70, 6), 70, 6)
+    held = Forest([forest(X, y, numbers=range(6), depth=3)[0]], 70, 6)
+    np.testing.assert_array_equal(streamed.scores(X), held.scores(X))
+    assert streamed.operations(X) == pytest.approx(held.operations(X), rel=0.1)
+    with pytest.raises(ValueError, match="1 trees are missing"):
+        list(Blocks(paths, 9, 3, 70, 6))
+
+
 def test_windows_read_in_place_grow_the_trees_of_extracted_windows(simd):
     rng = np.random.default_rng(0)
     canvas = rng.integers(256, size=(40, 90, 3), dtype=np.uint8)
@@ -134,6 +155,13 @@ def test_windows_read_in_place_grow_the_trees_of_extracted_windows(simd):
     assert_same(
         grow(splitter, task, 7, range(3))[0], forest(extracted, y, None, 9, 1, fully=True)[0]
     )
+
+
+def test_levels_that_only_other_trees_of_a_block_reach_are_left_out():
+    trees, record = forest(*counts(0), numbers=range(8))
+    for tree in range(8):
+        found = levels.diagnostics(levels.totals([record[tree : tree + 1]], 50))
+        assert len(found["gain"]) == trees.between(tree, tree + 1).depths.max() + 1
 
 
 def test_level_diagnostics_of_a_tree_worked_out_by_hand():

@@ -199,6 +199,6 @@ def test_a_bad_key_is_refused_before_any_job(project):
 
 
 def test_the_workflow_lints_clean_and_makes_snakemakes_report(finished, tmp_path):
-    options = finished.command(CONFIG)[1:7]
+    options = finished.command(CONFIG)[2:8]
     lint = subprocess.run([BIN / "snakemake", *options, "--lint"], capture_output=True, text=True)
     assert lint.returncode == 0, lint.stderr

@@ -19,6 +19,7 @@ CORES = workflow.resource_settings.cores
 CORES_GIVEN = isinstance(CORES, int) and CORES < sys.maxsize
 MOST_THREADS = CORES if CORES_GIVEN else usable_cores()
 os.environ["WORDWOOD_PYTHON"] = "python" if CONDA else sys.executable
+os.environ["WORDWOOD_HOME"] = str(workflow.basedir)  # for the scripts of envs/ and the profiles
 
 if workflow.is_main_process:
     from wordwood import config as configs
@@ -36,7 +37,6 @@ if workflow.is_main_process:
     elif not CORES_GIVEN:
         workflow.register_resource("_cores", MOST_THREADS)
     if CONDA:
-        os.environ["WORDWOOD_CHECKOUT"] = str(workflow.basedir)  # for the post-deploy script
         use_pins(Path(workflow.basedir, "envs", "requirements.txt"))
 
     clear_stale_locks()

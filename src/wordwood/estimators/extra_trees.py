@@ -2,14 +2,13 @@
 
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.utils._param_validation import StrOptions
 
 from wordwood.errors import InputError
-from wordwood.estimators.base import COUNT, Classifier, Regressor
-from wordwood.estimators.tree_ensemble import TreeEnsemble
+from wordwood.estimators.base import COUNT, Regressor
+from wordwood.estimators.tree_ensemble import TreeClassifier, TreeEnsemble
 from wordwood.machine import thread_count
 from wordwood.models.forest import Forest
 from wordwood.trees.extra import grow_extra_trees, refilled, tests_per_node
@@ -81,7 +80,7 @@ class _ExtraTrees(TreeEnsemble):
         return new
 
 
-class ExtraTreesClassifier(Classifier, _ExtraTrees):
+class ExtraTreesClassifier(TreeClassifier, _ExtraTrees):
     """Fully grown trees whose nodes keep the best of K random tests, by entropy.
 
     A test is a random attribute with a uniform threshold or, for a pandas categorical or string
@@ -95,10 +94,6 @@ class ExtraTreesClassifier(Classifier, _ExtraTrees):
     n_jobs : threads; None is 1 and -1 is all. Results don't depend on it.
     random_state : a whole number gives the trees that the pipeline grows with that `seed`.
     """
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The mean, over trees, of the class shares in each sample's leaf."""
-        return self._scores(X)
 
 
 class ExtraTreesRegressor(Regressor, _ExtraTrees):

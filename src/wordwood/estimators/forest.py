@@ -3,12 +3,11 @@
 from numbers import Real
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from wordwood.estimators.base import Classifier
-from wordwood.estimators.tree_ensemble import COUNT, TreeEnsemble
+from wordwood.estimators.base import COUNT
+from wordwood.estimators.tree_ensemble import TreeClassifier, TreeEnsemble
 from wordwood.machine import thread_count
 from wordwood.models.oblique import ObliqueForest
 from wordwood.trees.coding import coded, with_real_thresholds
@@ -18,7 +17,7 @@ from wordwood.trees.oblique_space import learn_space
 from wordwood.trees.source import Source
 
 
-class RandomForestClassifier(Classifier, TreeEnsemble):
+class RandomForestClassifier(TreeClassifier):
     """A forest whose nodes keep the best of some random tests, by Shannon-entropy gain.
 
     Parameters
@@ -81,8 +80,6 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._validate_params()
         rows, labels, weights = self._training_data(X, y, sample_weight)
-        if weights is not None and not weights.all():  # such rows must not shape the bins either
-            rows, labels, weights = (array[weights > 0] for array in (rows, labels, weights))
         threads, task, edges = thread_count(self.n_jobs), Task.of(labels, weights), None
         if self.split == "oblique":
             space, points = learn_space(rows.__getitem__, labels, rows.shape[1], threads)
@@ -107,7 +104,3 @@ class RandomForestClassifier(Classifier, TreeEnsemble):
             self.model_ = ObliqueForest([trees], space, len(self.classes_))
             del self.feature_importances_
         return self
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The mean, over trees, of the class shares in each sample's leaf."""
-        return self._scores(X)

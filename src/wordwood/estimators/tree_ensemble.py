@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import scipy.sparse
 
-from wordwood.estimators.base import COUNT, ModelEstimator
+from wordwood.estimators.base import COUNT, Classifier, ModelEstimator
 from wordwood.machine import thread_count
 from wordwood.models.forest import Forest
 from wordwood.trees import levels
@@ -47,3 +47,13 @@ class TreeEnsemble(ModelEstimator):
             for leaves in (ours, theirs)
         )
         return (left @ right.T).toarray() / n_trees
+
+
+class TreeClassifier(Classifier, TreeEnsemble):
+    def predict(self, X: Any) -> np.ndarray:
+        rows = self._rows(X)
+        return self.classes_[self.model_.top_classes(rows, thread_count(self.n_jobs))]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The mean, over trees, of the class shares in each sample's leaf."""
+        return self._scores(X)

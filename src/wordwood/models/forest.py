@@ -60,11 +60,8 @@ class Forest:
         return Source.matrix(data, self.categorical)
 
     def scores(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
-        source, scores, n_trees = (
-            self.source(data, threads),
-            np.zeros((len(data), self.n_outputs)),
-            0,
-        )
+        source = self.source(data, threads)
+        scores, n_trees = np.zeros((len(data), self.n_outputs)), 0
         for walker in self.walkers():
             n_trees += len(walker.trees)
             for rows, leaves in walker.leaves_in_parts(source, threads):
@@ -76,6 +73,12 @@ class Forest:
             scores /= scores.sum(axis=1, keepdims=True)
         return scores
 
+    def top_classes(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
+        """The argmax of `scores`, if possible without making them."""
+        if isinstance(self.blocks, list) and len(self.blocks) == 1 and self.class_weights is None:
+            return next(self.walkers()).top_classes(self.source(data, threads), threads)
+        return self.scores(data, threads).argmax(axis=1)
+
     def leaves(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
         """rows × trees: the leaf that each row reaches, numbered through all the trees."""
         source, parts, before = self.source(data, threads), [], 0
@@ -86,6 +89,9 @@ class Forest:
 
     def operations(self, data: np.ndarray) -> float:
         source = self.source(data)
+        if isinstance(self.blocks, Blocks):  # the first block stands for all, to save reading them
+            first = next(self.walkers())
+            return first.operations(first.leaves(source)) * self.blocks.n_trees / len(first.trees)
         return sum(walker.operations(walker.leaves(source)) for walker in self.walkers())
 
     def state(self) -> State:

@@ -12,6 +12,7 @@ from wordwood.trees import levels
 from wordwood.trees.trees import Trees
 
 BLOCK = Format("trees")
+HELD_BYTES = 32e6  # a forest with smaller files is read once; a larger one streams at each use
 
 
 def write_block(path: Path, trees: Trees, record: np.ndarray, setup_seconds: float = 0) -> None:
@@ -70,4 +71,6 @@ def read_trees(state: State | list[State], n_features: int, n_classes: int) -> B
     paths = [link.path for link in state["files"]]
     if not paths or state["n_trees"] < 1 or (state["depth"] or 0) < 0:
         raise ValueError("the model has no trees")
-    return Blocks(paths, state["n_trees"], state["depth"], n_features, n_classes)
+    blocks = Blocks(paths, state["n_trees"], state["depth"], n_features, n_classes)
+    small = sum(path.stat().st_size for path in paths if path.is_file()) <= HELD_BYTES
+    return list(blocks) if small else blocks

@@ -19,7 +19,7 @@ def totals(records: Sequence[np.ndarray], depth: int | None) -> np.ndarray:
         total[: len(part)] += part
     if depth is not None:
         total[depth:, 3:] = 0
-    return total
+    return total[total[:, 0] > 0]  # other trees of a block may be deeper than these
 
 
 def seconds(total: np.ndarray) -> float:

@@ -1,6 +1,8 @@
 # WORDWOOD_SCHEDULER=pbs snakemake --profile workflow/profiles/generic all    See docs/cluster.md.
 executor: cluster-generic
-cluster-generic-submit-cmd: submit.sh {threads} {resources.mem_mb} {resources.runtime}
+cluster-generic-submit-cmd: >-
+  bash "$WORDWOOD_HOME/workflow/profiles/generic/submit.sh"
+  {threads} {resources.mem_mb} {resources.runtime}
 jobs: 100
 retries: 2              # each doubles the job's memory and time
 latency-wait: 60
