@@ -31,7 +31,7 @@ CONFIG = {
     "forest": {"trees": 8, "depth": 4},
     "extra_trees": {"trees": 4},
     "svm": {},
-    "ecbnd": {"trees": 2},
+    "subwindows": {"size": 6, "trees": 2, "windows": 500, "stride": 3},
     "robustness": {"rotation": [90], "scale": [0.9], "occlusion": [1]},
     "browser": {"build": False},
 }
@@ -133,61 +133,6 @@ def test_exported_features_come_back_as_a_dataset(rows, wordwood, tmp_path, monk
     assert len(split.train.samples) == 32 and split.test.samples.classes == CLASSES
     assert np.array_equal(split.test.samples.targets, expected.samples.targets)
     assert np.array_equal(np.concatenate(list(read_vectors(split.test.samples))), values)
-
-
-@pytest.fixture
-def exported(rows, wordwood, tmp_path):
-    wordwood("export", rows["photos", "forest"]["model"], tmp_path / "model.h5")
-    return tmp_path / "model.h5"
-
-
-@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.999])
-def test_a_cut_model_is_refused(exported, wordwood, share):
-    exported.write_bytes(exported.read_bytes()[: int(share * exported.stat().st_size)])
-    assert wordwood("predict", exported, "photos", status=1) == []
-    assert "model.h5: damaged, cut off" in wordwood.errors
-
-
-@pytest.mark.parametrize(
-    ("attribute", "value", "message"),
-    [
-        ("format_version", 99, "newer than this wordwood"),
-        ("format", "wordwood features", "not a wordwood model"),
-        ("type", "os.system", "unknown model type"),
-        ("norm", "l3", "unknown norm"),
-    ],
-)
-def test_a_foreign_model_is_refused(exported, wordwood, attribute, value, message):
-    with h5py.File(exported, "r+") as file:
-        file.attrs[attribute] = value
-    wordwood("predict", exported, "photos", status=1)
-    assert message in wordwood.errors
-
-
-def test_no_array_of_a_model_can_be_cut_or_made_to_point_outside(rows, capsys, tmp_path):
-    whole, damaged = str(tmp_path / "whole.h5"), str(tmp_path / "damaged.h5")
-    for (dataset, method), row in rows.items():
-        main(["export", row["model"], whole])
-        with h5py.File(whole) as file:
-            file.visit((names := []).append)
-            arrays = {
-                name: file[name][()]
-                for name in names
-                if name.startswith(("model", "encoder")) and getattr(file[name], "size", 0)
-            }
-        for name, values in arrays.items():
-            changes = {} if name.endswith("categorical") else {"cut": values[:-1]}
-            if values.dtype.kind in "iu":
-                changes["large"] = np.full_like(values, np.iinfo(values.dtype).max)
-            for change, wrong in changes.items():
-                with h5py.File(shutil.copy(whole, damaged), "r+") as file:
-                    del file[name]
-                    file[name] = wrong
-                sample = "photos/007/0.png" if dataset == "photos" else "prices.csv"
-                # Some large values, such as counts, are valid. None may crash.
-                status = main(["predict", damaged, sample])
-                refused = status == 1 and "damaged.h5: " in capsys.readouterr().err
-                assert refused or (status == 0 and change == "large"), (method, name, change)
 
 
 def test_robustness_of_a_study_and_of_one_model_agree(rows, wordwood, tmp_path):

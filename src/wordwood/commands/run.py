@@ -9,6 +9,7 @@ from pathlib import Path
 from wordwood.home import HOME
 
 HELP = "run a config; results and reports are written under the current folder"
+DETAILED = {"-n", "--dry-run", "--dryrun", "-p", "--printshellcmds", "--verbose"}
 PROFILES = HOME / "workflow" / "profiles"
 
 
@@ -42,7 +43,9 @@ def snakemake_command(config: Path, options: Sequence[str]) -> list[str]:
     # A later --cores overrides this one. On a cluster it would cap the whole run.
     elsewhere = any(option.startswith(("--profile", "--executor", "-e")) for option in given)
     return [
-        *(sys.executable, "-m", "snakemake"),
+        *(sys.executable, "-P", "-m", "snakemake"),  # -P: import nothing from the data folder
+        # Ten lines for each job would bury the results.
+        *([] if elsewhere or DETAILED & set(given) else ["--quiet", "rules"]),
         *("--configfile", os.path.abspath(config), "--snakefile", str(HOME / "Snakefile")),
         *([] if elsewhere else ["--cores", "all"]),
         *given,

@@ -12,7 +12,7 @@ from wordwood.evaluation.distortions import DISTORTIONS
 from wordwood.evaluation.figures import Curves, Figures, Line, Picture, Section, Table
 from wordwood.stages.job import Job
 
-EXAMPLE_SIDE = 128
+EXAMPLE_SIDE = 240
 _TEXTS = {
     "rotation": "Each image is turned about its centre. Corners take the colour of its edge.",
     "scale": "Each image's content is enlarged or shrunk within the same frame.",
