@@ -9,6 +9,7 @@ import numpy as np
 
 from wordwood.encoding.encoder import Encoder
 from wordwood.encoding.projection import Projection
+from wordwood.encoding.vocabulary import Vocabulary
 from wordwood.errors import InputError
 from wordwood.features.extractor import Extractor, Patches
 from wordwood.store import State
@@ -84,10 +85,9 @@ class LocalEncoder(Encoder):
         return cls.with_words(space, settings["pyramid"], words)
 
     @staticmethod
+    @abstractmethod
     def learn(points: np.ndarray, words: int, iterations: int, seed: int, threads: int) -> State:
-        from wordwood.encoding.kmeans import kmeans  # only learning needs faiss
-
-        return {"centroids": kmeans(points, words, iterations, seed, threads).centroids}
+        """The arrays of the words."""
 
     @classmethod
     @abstractmethod
@@ -152,6 +152,32 @@ class LocalEncoder(Encoder):
         projection = Projection(**state["projection"]) if state["projection"] else None
         space = Space(Extractor.of(state["extractor"]), projection, state["position_span"])
         return cls.with_words(space, state["pyramid"], state["words"])
+
+
+class NearestWordEncoder(LocalEncoder):
+    """Gives each point wholly to one word of a k-means vocabulary."""
+
+    def __init__(
+        self, space: Space, pyramid: int, vocabulary: Vocabulary, per_word: int = 1
+    ) -> None:
+        super().__init__(space, pyramid, vocabulary.centroids.shape, per_word)
+        self.vocabulary = vocabulary
+
+    @staticmethod
+    def learn(points: np.ndarray, words: int, iterations: int, seed: int, threads: int) -> State:
+        from wordwood.encoding.kmeans import kmeans  # only learning needs faiss
+
+        return {"centroids": kmeans(points, words, iterations, seed, threads).centroids}
+
+    @classmethod
+    def with_words(cls, space: Space, pyramid: int, words: State) -> Self:
+        return cls(space, pyramid, Vocabulary(words["centroids"]))
+
+    def words_state(self) -> State:
+        return {"centroids": self.vocabulary.centroids}
+
+    def assign(self, points: np.ndarray) -> np.ndarray:
+        return self.vocabulary.assign(points)
 
 
 def n_regions(pyramid: int) -> int:

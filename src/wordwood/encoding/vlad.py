@@ -1,35 +1,22 @@
 """VLAD: for each word, the summed difference between it and its descriptors."""
 
-from typing import Self
 
 import numpy as np
 
-from wordwood.encoding.local import LocalEncoder, Space
+from wordwood.encoding.local import NearestWordEncoder, Space
 from wordwood.encoding.normalise import normalise
 from wordwood.encoding.products import sums_by
 from wordwood.encoding.vocabulary import Vocabulary
-from wordwood.store import State
 
 
-class Vlad(LocalEncoder):
+class Vlad(NearestWordEncoder):
     """Signed square roots, with each word's part and then each region brought to unit length."""
 
     encoding = "vlad"
     dtype = np.dtype(np.float32)
 
     def __init__(self, space: Space, pyramid: int, vocabulary: Vocabulary) -> None:
-        super().__init__(space, pyramid, vocabulary.centroids.shape, space.dimensions)
-        self.vocabulary = vocabulary
-
-    @classmethod
-    def with_words(cls, space: Space, pyramid: int, words: State) -> Self:
-        return cls(space, pyramid, Vocabulary(words["centroids"]))
-
-    def words_state(self) -> State:
-        return {"centroids": self.vocabulary.centroids}
-
-    def assign(self, points: np.ndarray) -> np.ndarray:
-        return self.vocabulary.assign(points)
+        super().__init__(space, pyramid, vocabulary, space.dimensions)
 
     def pool(self, points: np.ndarray, cells: np.ndarray) -> np.ndarray:
         return self.aggregate(points, self.assign(points), cells)
