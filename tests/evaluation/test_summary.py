@@ -18,6 +18,7 @@ def row(method, trees, replica, score, selected=False):
         "method": method,
         "trees": trees,
         "min_gain": 0.5 if trees else 0,
+        "k": "cv" if replica else trees,
         "replica": replica,
         "selected": selected,
         "model": f"{method}{trees}-{replica}",

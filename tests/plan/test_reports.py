@@ -7,11 +7,11 @@ from wordwood.plan.fingerprint import fingerprint
 from wordwood.plan.reports import Row, plan_reports
 
 
-def test_replicas_count_through_splits_and_draws():
+def test_replicas_count_through_splits_and_draws_but_not_repeats():
     job = Artefact("dataset", "d", "any", "file", {})
     columns = [{"method": "forest", "replica": split} for split in (0, 1)]
     columns += [{"method": "svm", "replica": s, "draw": d} for s in (0, 1) for d in (0, 1, 2)]
-    rows = [Row(own, job, job, job) for own in columns]
+    rows = [Row(own, job, job, job) for own in [*columns, columns[0]]]
     records = plan_reports("s", resolve({}), rows, {}).summary.settings["rows"]
     assert [record["replica"] for record in records] == [0, 1, 0, 1, 2, 3, 4, 5]
     assert [record["split"] for record in records] == [0, 1, 0, 0, 0, 1, 1, 1]

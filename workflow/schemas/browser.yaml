@@ -12,7 +12,7 @@ properties:
     minimum: 0
     default: 100
   figures:
-    description: How many models of each dataset get figures and vote maps on their pages, beside the tables.
+    description: How many models of each dataset get figures on their pages, beside the tables.
     type: integer
     minimum: 0
     default: 6
@@ -22,7 +22,7 @@ properties:
     minimum: 0
     default: 6000
   thumbnails:
-    description: How many test images of each dataset get a picture. With 0, and `words` and `vote_maps` at 0, no test image is copied.
+    description: How many test images of each dataset get a picture.
     type: integer
     minimum: 0
     default: 3000

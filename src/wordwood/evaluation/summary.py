@@ -119,14 +119,19 @@ def _put_table(file: h5py.File, name: str, header: list[str], rows: list[Record]
             table[key] = np.array(numbers, float)
             kinds = {type(value) for value in given}
             table[key].attrs["type"] = kinds.pop().__name__ if len(kinds) == 1 else "number"
+        elif all(isinstance(value, str) for value in given):
+            put(table, {key: [value or "" for value in values]})
         else:
-            put(table, {key: ["" if value is None else str(value) for value in values]})
+            put(table, {key: [json.dumps(value) for value in values]})
+            table[key].attrs["type"] = "json"
 
 
 def _get_table(table: h5py.Group) -> list[Record]:
     columns = []
     for dataset in table.values():
-        if "type" in dataset.attrs:
+        if dataset.attrs.get("type") == "json":
+            columns.append([json.loads(text) for text in get(dataset)])
+        elif "type" in dataset.attrs:
             convert = _TYPES[dataset.attrs["type"]]
             columns.append([None if math.isnan(v) else convert(v) for v in dataset[()].tolist()])
         else:

@@ -131,4 +131,5 @@ def _records(rows: list[Row]) -> list[Record]:
             | {"replica": split * len(own) + own.index(draw), "split": split, "draw": draw}
             | {key: str(getattr(row, key).path) for key in ("model", "evaluation", "split_table")}
         )
-    return records
+    # Two spellings of one setting, such as K = 5 and `auto`, are one cell and not two replicas.
+    return list({short_hash(record): record for record in records}.values())

@@ -64,6 +64,7 @@ class Series:
     sd: Sequence[float] = ()
     joined: bool = True
     links: Sequence[tuple[str, str]] = ()  # each point's (href, description)
+    apart: int = 0  # how many of the last points the line leaves out
 
 
 @dataclass
@@ -133,6 +134,7 @@ class Listing:
 @dataclass
 class Pictures:
     pictures: Sequence[tuple[str, str]]  # (src, caption)
+    large: bool = False
 
 
 @dataclass

@@ -60,7 +60,10 @@ def draw_chart(chart: Chart, path: Path | TextIO) -> list[list[list[float]]]:
             if names:
                 x += 0.6 * (index + 0.5) / len(chart.series) - 0.3
             style = _style(index, series.joined, len(x))
-            handles += axes.plot(x, series.y, gid=f"line{index}", **style)
+            end = len(x) - series.apart
+            handles += axes.plot(x[:end], series.y[:end], gid=f"line{index}", **style)
+            if series.apart:
+                axes.plot(x[end:], series.y[end:], **_style(index, False, series.apart))
             if any(series.sd):
                 y, sd = np.array(series.y), np.array(series.sd)
                 axes.vlines(x, y - sd, y + sd, color=style["color"], linewidth=1)

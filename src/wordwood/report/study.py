@@ -37,6 +37,7 @@ class Shown:
     row: Record
     folder: str
     drawn: bool  # whether it has figures too
+    explained: bool  # whether it shows its method's own curves or votes
 
     @property
     def name(self) -> str:
@@ -60,7 +61,9 @@ class Study:
         for task, rank, entry, row in in_turns(map(_by_interest, self.tasks)):
             if len(self.shown) < caps.models and _stored(row):
                 folder = f"{self.task_folder(task)}/{Path(row['evaluation']).parent.name}"
-                shown = Shown(task, entry, row, folder, rank < caps.figures)
+                shown = Shown(
+                    task, entry, row, folder, rank < caps.figures, rank < len(task.entries)
+                )
                 self.shown.setdefault(row["evaluation"], shown)
 
     def task_folder(self, task: Task) -> str:

@@ -17,6 +17,9 @@ TITLES = {
     "balanced_accuracy": "Balanced accuracy",
     "map": "MAP",
     "ap": "AP",
+    "single_ap": "AP, no cascade",
+    "ms_per_megapixel": "ms per megapixel",
+    "single_ms_per_megapixel": "ms per megapixel, no cascade",
     "mse": "MSE",
     "r2": "R²",
     "train_seconds": "Training time",
@@ -33,7 +36,7 @@ TITLES = {
     "depth": "Depth D",
     "c": "C",
 }
-SHARES = {*CLASS_SCORES, "ap", "accuracy", "error", "share"}
+SHARES = {*CLASS_SCORES, "ap", "single_ap", "accuracy", "error", "share"}
 _SYMBOLS = {"trees": "T", "depth": "D", "k": "K"}
 
 

@@ -34,13 +34,13 @@ def extent(task: Task) -> str:
 
 
 def sections(study: Study, task: Task) -> list[Section]:
-    error = "MSE" if task.score == "mse" else "Error is 1 − balanced accuracy"
+    error = "Error is the MSE" if task.score == "mse" else "Error is 1 − balanced accuracy"
     found = [
         Section("", blocks=[Cards([headline_card(study, task, "Result")])]),
         Section(
             "Methods",
-            f"The best cell of each method. {error}, as the mean ± sd where there are replicas.",
-            [_methods(study, task)],
+            f"{error}, as the mean ± sd where there are replicas.",
+            [_errors(study, task)],
         ),
     ]
     if task.entries[1:]:
@@ -56,14 +56,16 @@ def sections(study: Study, task: Task) -> list[Section]:
     return found
 
 
-def _methods(study: Study, task: Task) -> Table:
+def _errors(study: Study, task: Task) -> Table:
     methods = {entry.mean["method"] for entry in task.entries}
-    best = sorted(task.by_interest[: len(methods)], key=task.loss)
-    baseline = next((task.loss(e) for e in best if e.mean["method"] == BASELINE), None)
+    single = [entry for entry in task.ranked if entry.mean["method"] == BASELINE]
+    baseline = task.loss(single[0]) if single else None
+    # The papers set each variant of a method beside the single tree.
+    listed = task.entries if baseline else task.by_interest[: len(methods)]
     unit = "mse" if task.score == "mse" else "error"
     costs = ("train_seconds", "seconds_per_image", "operations_per_image", "model_bytes")
     rows, records = [], []
-    for entry in best:
+    for entry in sorted(listed, key=task.loss):
         loss, href = task.loss(entry), study.href(entry.rows, task.score)
         record = {"model": entry.name, unit: loss, f"{unit}_sd": entry.mean[f"{task.score}_sd"]}
         row = [study.name_field(entry), Field(with_spread(record, unit), loss, href)]
@@ -74,7 +76,10 @@ def _methods(study: Study, task: Task) -> Table:
         records.append(record | {cost: entry.mean.get(cost) for cost in costs})
     relative = ["Relative to single tree"] if baseline else []
     return Table(
-        "Error, time and size", ["Model", title(unit), *relative, *map(title, costs)], rows, records
+        "Every cell" if baseline else "The best cell of each method",
+        ["Model", title(unit), *relative, *map(title, costs)],
+        rows,
+        records,
     )
 
 

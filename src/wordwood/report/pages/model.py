@@ -9,7 +9,7 @@ from wordwood.evaluation.summary import COSTS, SCORES, Record
 from wordwood.models.saved import MODEL
 from wordwood.plan.artefact import short_hash
 from wordwood.report import pictures
-from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers
+from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers, balanced
 from wordwood.report.blocks import (
     Axis,
     Card,
@@ -42,8 +42,8 @@ def write(site: Site, study: Study, shown: Shown) -> None:
     siblings = [study.href([row]) for row in shown.entry.rows]
     crumbs = [*study.crumbs, (f"{study.task_folder(shown.task)}/index.html", shown.task.title)]
     given = {key: value for key, value in shown.row.items() if value is not None}
-    caps = study.caps.images, study.caps.vote_maps
-    key = site.name(sorted(given.items()), shown.name, shown.drawn, siblings, crumbs, caps)
+    detail = shown.drawn, shown.explained, study.caps.images, study.caps.vote_maps
+    key = site.name(sorted(given.items()), shown.name, detail, siblings, crumbs)
     axes = classes.curve_axes(site, study.folder)
     if site.stamped(shown.folder, key):
         return
@@ -64,8 +64,10 @@ def write(site: Site, study: Study, shown: Shown) -> None:
     if answers.classes:
         listed = answers.listed(study.caps.images)
         voted = []
-        if shown.drawn and study.caps.vote_maps and has_votes:
-            voted = pictures.vote_maps(site, folder, answers, listed[: study.caps.vote_maps])
+        if shown.explained and study.caps.vote_maps and has_votes:
+            right = answers.stored["by_sample"]["rank"][listed] == 1
+            both = listed[balanced(right, study.caps.vote_maps)]
+            voted = pictures.vote_maps(site, folder, answers, both)
         site.script(
             f"{folder}/data.js", "MODEL", classes.viewer_data(answers, listed) | {"voted": voted}
         )
@@ -77,7 +79,7 @@ def write(site: Site, study: Study, shown: Shown) -> None:
         sections.append(_residuals(answers, shown.drawn))
     if levels:
         sections.append(_levels(levels, bool(answers.classes), shown.drawn))
-    if shown.drawn and answers.stored.get("trace"):
+    if shown.explained and answers.stored.get("trace"):
         sections += figures.sections(site, folder, answers.stored["trace"])
     page("index.html", [*sections, _scores(study, shown), _record(shown, about)])
     site.stamp(folder, key, True)
@@ -133,7 +135,7 @@ def _votes(answers: Answers, folder: str, voted: list[int]) -> list[Section]:
         truth = "" if answer == true else f", truly {answers.classes[true]}"
         shown.append((f"{folder}/votes-{index}.jpg", verdict + answers.classes[answer] + truth))
     text = "Beside each image, the brighter a part, the more its windows voted for the answer."
-    return [Section("Votes", text, [Pictures(shown)])] if shown else []
+    return [Section("Votes", text, [Pictures(shown, large=True)])] if shown else []
 
 
 def _residuals(answers: Answers, drawn: bool) -> Section:

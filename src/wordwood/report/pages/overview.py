@@ -21,7 +21,8 @@ def results(study: Study, contents: Contents) -> list:
         cards[-1].links = tabs
     blocks: list = [Cards(cards)] if cards else []
     if detectors := study.summary.detectors:
-        header = keys_of(detectors)
+        numbers = [{k: v for k, v in row.items() if field_of(v).numeric} for row in detectors]
+        header = ["detector", *keys_of(numbers)]
         rows = [[field_of(row.get(key), key) for key in header] for row in detectors]
         blocks.append(Table("Detectors", [title(key) for key in header], rows, detectors))
     return blocks + ([Links(contents["figures"])] if contents["figures"] else [])

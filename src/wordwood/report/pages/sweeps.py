@@ -132,7 +132,9 @@ def _chart(study: Study, sweep: Sweep, measure: str) -> Chart:
             for e in line
         ]
         sd = [entry.mean[f"{measure}_sd"] or 0 for entry in line]
-        series.append(Series(label, places, [e.mean[measure] for e in line], sd, numeric, links))
+        words = sum(not field_of(entry.mean[column]).numeric for entry in line)
+        heights = [entry.mean[measure] for entry in line]
+        series.append(Series(label, places, heights, sd, words < len(line), links, words))
     costs = [entry.mean[measure] for entry in entries]
     y = Axis(title(measure), measure, log=measure in _COSTS and max(costs) > 30 * min(costs))
     return Chart(title(measure), x, y, series)
