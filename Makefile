@@ -22,6 +22,7 @@ bench: build .venv/bench.stamp .venv/opencv4.stamp
 # Recompiles the kernels whose sources changed.
 build: .venv/run.stamp
 	@$(BIN)/python setup.py --quiet build_ext --inplace
+	@$(BIN)/python -m compileall -q src
 
 docs: build
 	$(BIN)/python docs/write_config_page.py

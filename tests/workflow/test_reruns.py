@@ -20,7 +20,7 @@ CONFIG = {
     "forest": {"trees": 5, "depth": 3},
     "browser": {"build": False},
 }
-MEASURED = {"seconds", "levels", "costs", "memory", "setup_seconds"}
+MEASURED = {"seconds", "costs"}
 
 
 def changed(**sections):

@@ -13,7 +13,8 @@ import psutil
 from wordwood.errors import InputError
 from wordwood.machine import usable_cores
 
-TARGETS, MEMORY = [], float("inf")
+TARGETS = []
+MEMORY = 1e12  # for one job; on a cluster, what its largest nodes may have
 CONDA = "conda" in {str(method) for method in workflow.deployment_settings.deployment_method}
 CORES = workflow.resource_settings.cores
 CORES_GIVEN = isinstance(CORES, int) and CORES < sys.maxsize

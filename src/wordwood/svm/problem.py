@@ -8,6 +8,7 @@ import numpy as np
 from wordwood.datasets.splits import inner_folds
 from wordwood.datasets.weights import row_weights
 from wordwood.encoding.matrix import FEATURES, Matrix
+from wordwood.errors import InputError
 from wordwood.store import mapped
 from wordwood.svm.chunks import ChunkSolver
 from wordwood.svm.kernels import KERNEL
@@ -35,7 +36,10 @@ class Problem:
 
     def folds(self, seed: int) -> Folds:
         """Three, or where there are so many rows that training is in chunks, the first of them."""
-        folds = [fold for fold in inner_folds(self.matrix.samples, 3, seed) if len(fold[1])]
+        try:
+            folds = inner_folds(self.matrix.samples, 3, seed)
+        except InputError:  # one sample a class: C and the sigmoids stay at their defaults
+            return []
         return folds if self.kernel_file else folds[:1]
 
     def kernel_seconds(self) -> float:

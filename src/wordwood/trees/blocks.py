@@ -18,8 +18,9 @@ HELD_BYTES = 32e6  # a forest with smaller files is read once; a larger one stre
 def write_block(path: Path, trees: Trees, record: np.ndarray, setup_seconds: float = 0) -> None:
     """`setup_seconds` is what a forest of any size pays once, such as coding the features."""
     stored = replace(trees.compact(), gain=trees.gain.astype(np.float32))
+    by_level = {"levels": record[..., :4], "seconds": record[..., 4]}
     costs = {"setup_seconds": setup_seconds, "memory": peak_memory()}
-    BLOCK.write(path, {"trees": stored.state(), "levels": record, **costs})
+    BLOCK.write(path, {"trees": stored.state(), **by_level, **costs})
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Blocks:
         memory = 0
         for path in self.paths:
             with BLOCK.open(path) as file:
-                records.append(file["levels"][: self.n_trees - sum(map(len, records))])
+                own = slice(self.n_trees - sum(map(len, records)))
+                records.append(np.dstack([file["levels"][own], file["seconds"][own]]))
                 setup, memory = file.attrs["setup_seconds"], max(memory, file.attrs["memory"])
         total = levels.totals(records, self.depth)
         costs = {"train_seconds": setup + levels.seconds(total), "train_memory": memory}
