@@ -14,14 +14,15 @@ terminal: TextIO | None = None
 def track(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
     """Yield `items`, with a progress bar once the loop has taken a few seconds."""
     remaining, due = iter(items), time.monotonic() + _QUIET_SECONDS
+    total = len(items) if isinstance(items, Sized) else total
     for done, item in enumerate(remaining, 1):
         yield item
-        if time.monotonic() > due:
+        if time.monotonic() > due and done != total:
             from tqdm import tqdm  # here, as it would be a fifth of a short job's time
 
             stream = terminal or sys.stderr
-            total = len(items) if isinstance(items, Sized) else total
-            interval = 0.5 if stream.isatty() else 15
+            live = stream.isatty()
+            interval = 0.5 if live else 15
             yield from tqdm(
-                remaining, what, total, False, stream, initial=done, mininterval=interval
+                remaining, what, total, not live, stream, initial=done, mininterval=interval
             )

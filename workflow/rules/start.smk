@@ -35,6 +35,9 @@ if workflow.is_main_process:
         workflow.register_resource("_cores", MOST_THREADS)
         if "mem_mb" not in workflow.global_resources:
             workflow.register_resource("mem_mb", MEMORY // 10**6)
+        # At every turn, Snakemake looks at the files of all the ready jobs that it may choose from.
+        if workflow.scheduling_settings and not workflow.scheduling_settings.subsample:
+            workflow.scheduling_settings.subsample = 4 * MOST_THREADS
     elif not CORES_GIVEN:
         workflow.register_resource("_cores", MOST_THREADS)
     if CONDA:

@@ -1,6 +1,5 @@
 """Bag of visual words: how often each word occurs in each region."""
 
-
 import numpy as np
 
 from wordwood.encoding.local import NearestWordEncoder, Space

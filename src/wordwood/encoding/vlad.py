@@ -1,6 +1,5 @@
 """VLAD: for each word, the summed difference between it and its descriptors."""
 
-
 import numpy as np
 
 from wordwood.encoding.local import NearestWordEncoder, Space

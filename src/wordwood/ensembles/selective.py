@@ -11,7 +11,7 @@ def select_members(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
     Members are ordered greedily, each lowering the squared error of the mean score the most, on
     every other row. The rest of the rows, which that order has not been fitted to, then decide
     where to stop: at the first size that is as accurate there as the whole ensemble, with a
-    squared error within 1% of it. Accuracy alone is too noisy, and stops too early.
+    squared error within one standard error of its. Accuracy alone would stop too early.
     """
     errors = scores - np.eye(scores.shape[2], dtype=scores.dtype)[labels]
     ordering = errors[:, ::2].reshape(len(scores), -1).astype(float)
@@ -23,11 +23,13 @@ def select_members(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
         added[order[-1]] = np.inf
 
     judging = slice(min(1, len(labels) - 1), None, 2)
-    truth, total, wrong, squares = labels[judging], 0.0, [], []
+    truth, total, wrong, losses = labels[judging], 0.0, [], []
     for size, member in enumerate(order, 1):
         total = total + scores[member, judging].astype(float)
         true = total[np.arange(len(truth)), truth]
         wrong.append(((total >= true[:, None]).sum(axis=1) > 1).sum())
-        squares.append(np.square(total / size).sum() - 2 * true.sum() / size + len(truth))
-    enough = (np.array(wrong) <= wrong[-1]) & (np.array(squares) <= 1.01 * squares[-1] + 1e-9)
+        squares = np.square(total / size).sum(axis=1) - 2 * true / size + 1
+        losses.append(squares.mean())
+    allowed = losses[-1] + squares.std() / np.sqrt(len(truth)) + 1e-12
+    enough = (np.array(wrong) <= wrong[-1]) & (np.array(losses) <= allowed)
     return np.sort(order[: enough.argmax() + 1])
