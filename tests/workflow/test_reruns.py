@@ -177,12 +177,15 @@ def test_a_cell_can_be_asked_for_by_its_path(finished, tmp_path):
     assert (project.folder / cell).exists()
 
 
-def test_a_killed_run_resumes(finished, tmp_path):
+@pytest.mark.parametrize(
+    "moment", ["job.log", "features.h5"], ids=["job started", "job unreported"]
+)
+def test_a_killed_run_resumes(finished, tmp_path, moment):
     project = fresh(tmp_path)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(project.command(CONFIG), start_new_session=True, **quiet) as run:
-        while run.poll() is None and not list(tmp_path.glob("results/d/encode/*/job.log")):
-            time.sleep(0.005)
+        while run.poll() is None and not list(tmp_path.glob(f"results/d/encode/*/{moment}")):
+            time.sleep(0.001)
         os.killpg(run.pid, signal.SIGKILL)
     assert not (tmp_path / "reports/summary.csv").exists()
     assert learnt(project)  # whatever is there opens

@@ -48,7 +48,7 @@ def small_jobs(wildcards):
     """A cluster takes seconds to start a job, so short ones of one level go together."""
     job = spec(wildcards)
     needs = job["needs"]
-    if workflow.local_exec or needs["seconds"] > 60 or needs["bytes"] > 2e9:
+    if LOCAL or needs["seconds"] > 60 or needs["bytes"] > 2e9:
         return None
     # `group-components: small=N` then applies to every level.
     workflow.parent_groupids[f"small{job['level']}"] = "small"

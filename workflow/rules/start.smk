@@ -17,35 +17,33 @@ TARGETS = []
 MEMORY = 1e12  # for one job; on a cluster, what its largest nodes may have
 CONDA = "conda" in {str(method) for method in workflow.deployment_settings.deployment_method}
 CORES = workflow.resource_settings.cores
+LOCAL = workflow.resource_settings.nodes is None  # the executor is not known yet
 CORES_GIVEN = isinstance(CORES, int) and CORES < sys.maxsize
 MOST_THREADS = CORES if CORES_GIVEN else usable_cores()
-os.environ["WORDWOOD_PYTHON"] = "python" if CONDA else sys.executable
-os.environ["WORDWOOD_HOME"] = str(workflow.basedir)  # for the scripts of envs/ and the profiles
+# For the jobs' command, and the scripts of envs/ and the profiles.
+os.environ.update(
+    WORDWOOD_PYTHON="python" if CONDA else sys.executable, WORDWOOD_HOME=str(workflow.basedir)
+)
 
 if workflow.is_main_process:
     from wordwood import config as configs
     from wordwood.plan.explain import explain
     from wordwood.plan.fingerprint import use_pins
-    from wordwood.plan.resuming import clear_stale_locks
+    from wordwood.plan.resuming import forget_killed_run
     from wordwood.plan.study import plan_study
 
-    if workflow.local_exec:
+    if LOCAL:
         # More jobs than cores only slow a machine down, and more than fit its memory stop it.
         MOST_THREADS, MEMORY = min(MOST_THREADS, usable_cores()), psutil.virtual_memory().total
         workflow.register_resource("_cores", MOST_THREADS)
         if "mem_mb" not in workflow.global_resources:
             workflow.register_resource("mem_mb", MEMORY // 10**6)
-        # At every turn, Snakemake looks at the files of all the ready jobs that it may choose from.
-        if workflow.scheduling_settings and not workflow.scheduling_settings.subsample:
-            workflow.scheduling_settings.subsample = 4 * MOST_THREADS
     elif not CORES_GIVEN:
         workflow.register_resource("_cores", MOST_THREADS)
     if CONDA:
         use_pins(Path(workflow.basedir, "envs", "requirements.txt"))
 
-    clear_stale_locks()
-    if workflow.dag_settings:
-        workflow.dag_settings.force_incomplete = True
+    forget_killed_run()
 
     files = workflow.overwrite_configfiles or [Path(workflow.basedir, "config", "config.yaml")]
     try:
@@ -60,4 +58,12 @@ if workflow.is_main_process:
     study.prepare()
     TARGETS = study.reports.targets
     if settings["simd"] != "auto":
-        os.environ["WORDWOOD_SIMD"] = settings["simd"]
+        os.environ.update(WORDWOOD_SIMD=settings["simd"])
+
+
+onstart:
+    # Choosing the next job would cost more than many jobs do: Snakemake looks at the files of
+    # every ready job, and then starts a solver, which pays only where there are temporary files.
+    if LOCAL:
+        workflow.scheduler.subsample = 4 * MOST_THREADS
+        workflow.scheduler._job_selector = workflow.scheduler.job_selector_greedy

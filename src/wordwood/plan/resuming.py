@@ -6,8 +6,10 @@ import shutil
 from pathlib import Path
 
 
-def clear_stale_locks() -> None:
-    """Remove Snakemake's locks if the run that made them is gone.
+def forget_killed_run() -> None:
+    """Remove Snakemake's locks and marks of incomplete files, if the run that made them is gone.
+
+    An output that exists is complete, since jobs move it into place as their last act.
 
     Every run holds a shared lock of the system's, which ends with its process. Whoever can get it
     exclusively is alone. Where a file system has no such locks, Snakemake's own are left to rule.
@@ -17,7 +19,8 @@ def clear_stale_locks() -> None:
     try:
         try:
             fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            shutil.rmtree(".snakemake/locks", ignore_errors=True)
+            for records in ("locks", "incomplete"):
+                shutil.rmtree(Path(".snakemake", records), ignore_errors=True)
         except BlockingIOError:
             pass
         fcntl.flock(held, fcntl.LOCK_SH)
