@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import h5py
 import numpy as np
 from PIL import Image
 
@@ -111,8 +112,8 @@ class Detector:
 
 def is_detector(path: StrPath) -> bool:
     """Whether this file is one for `Detector.load`."""
-    with suppress(InputError), DETECTOR.open(path):
-        return True
+    with suppress(OSError), h5py.File(path, "r", locking=False) as file:
+        return file.attrs.get("format") == f"wordwood {DETECTOR.name}"
     return _is_xml(path)
 
 

@@ -1,7 +1,6 @@
 """Draws the windows of object-free photos that a cascade still accepts."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.scanning import pyramid, scan
+from wordwood.features.threads import in_order
 from wordwood.seeds import generator
 
 MAX_SIDE = 1600  # larger backgrounds are shrunk, so that no photo swamps the others
@@ -43,20 +43,20 @@ def mine(
 
     kept = [(np.zeros(0), np.zeros((0, *cascade.window[::-1]), np.uint8))]
     accepted = scanned = drawn = 0
-    with ThreadPoolExecutor(threads) as pool:
-        for visit in range(PASSES):
-            view = partial(_mine_photo, cascade, photos, wanted, share, turn, seed, visit)
-            for start in range(0, len(order), BATCH):
-                for ranks, windows, hits, positions in pool.map(view, order[start : start + BATCH]):
-                    accepted, scanned = accepted + hits, scanned + positions
-                    kept.append((ranks, windows))
-                    drawn += len(ranks)
-                    if drawn > 2 * wanted:
-                        kept, drawn = [_lowest(kept, wanted)], wanted
-                kept = [_lowest(kept, wanted)]
-                if drawn >= wanted:
-                    return Negatives(kept[0][1], accepted / scanned)
-            share = min(1.0, 4 * share)
+    for visit in range(PASSES):
+        view = partial(_mine_photo, cascade, photos, wanted, share, turn, seed, visit)
+        for start in range(0, len(order), BATCH):
+            batch = order[start : start + BATCH]
+            for ranks, windows, hits, positions in in_order(view, batch, threads):
+                accepted, scanned = accepted + hits, scanned + positions
+                kept.append((ranks, windows))
+                drawn += len(ranks)
+                if drawn > 2 * wanted:
+                    kept, drawn = [_lowest(kept, wanted)], wanted
+            kept = [_lowest(kept, wanted)]
+            if drawn >= wanted:
+                return Negatives(kept[0][1], accepted / scanned)
+        share = min(1.0, 4 * share)
     return Negatives(kept[0][1], accepted / max(1, scanned))
 
 

@@ -13,7 +13,7 @@ from wordwood.detection.scoring import MIN_OVERLAP, match
 from wordwood.detection.trial import Trial
 from wordwood.evaluation.figures import Curves, Figures, Line, Picture, Section, Table
 
-FEATURES_SHOWN, SCENES_SHOWN, SCENE_SIDE, CURVE_POINTS = 7, 72, 560, 400
+FEATURES_SHOWN, SCENES_SHOWN, SCENE_SIDE, CURVE_POINTS = 9, 72, 560, 400
 
 
 def page(
@@ -92,10 +92,10 @@ def _features(detector: Detector, positives: Positives) -> Section:
 
 
 def _stages(detector: Detector, trial: Trial | None) -> Section:
-    header = ["Stage", "Stumps", "Negatives", "Positives kept", "Negatives kept"]
-    records = detector.about["stages"]
+    header = ["Stage", "Stumps", "Negatives", "Positives kept (%)", "Negatives kept (%)"]
+    records, shares = detector.about["stages"], ("detection", "false_positive")
     rows = [
-        [n, r["stumps"], r["negatives"], f"{r['detection']:.2%}", f"{r['false_positive']:.1%}"]
+        [n, r["stumps"], r["negatives"], *(round(100 * r[key], 2) for key in shares)]
         for n, r in enumerate(records, 1)
     ]
     numbers = np.arange(1, len(rows) + 1)

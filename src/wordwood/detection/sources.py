@@ -4,6 +4,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -78,8 +79,10 @@ def objects(positives: Samples) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 def upright_size(path: str) -> tuple[int, int]:
     """Width and height. Pillow itself turns the size of a TIFF."""
     with opened(path) as image:
-        turned = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
-        return (image.height, image.width) if turned else image.size
+        with suppress(Exception):  # `read_image` passes over damaged metadata too
+            if image.format != "TIFF" and image.getexif()[ExifTags.Base.Orientation] in range(5, 9):
+                return image.height, image.width
+        return image.size
 
 
 def read_stack(path: str) -> np.ndarray:

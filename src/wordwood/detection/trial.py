@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,6 +10,7 @@ import numpy as np
 
 from wordwood.detection.detector import Detector, Search
 from wordwood.detection.scoring import Tally, tally
+from wordwood.features.threads import in_order
 from wordwood.progress import track
 from wordwood.store import Format, StrPath
 
@@ -41,9 +41,8 @@ class Trial:
             scene, started = scenes[number], time.thread_time()
             return detector.search(scene), scene.size, time.thread_time() - started
 
-        with ThreadPoolExecutor(threads) as pool:
-            done = track(pool.map(search, range(len(scenes))), "scenes", len(scenes))
-            searches, pixels, seconds = zip(*done, strict=True)
+        done = track(in_order(search, range(len(scenes)), threads), "scenes", len(scenes))
+        searches, pixels, seconds = zip(*done, strict=True)
         return cls(
             names=names,
             boxes=_numbered([found.boxes for found in searches]),

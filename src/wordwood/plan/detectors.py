@@ -87,7 +87,7 @@ def _plan(name: str, settings: Mapping[str, Any], seed: int) -> list[tuple[Artef
         for kind, (checkpoint, used) in trained.items():
             label, own = f"{kind}_{factor}", {"scale_factor": factor, "trained_with": used}
             model = job("detector", label, "model.h5", own, Needs(), checkpoint=checkpoint)
-            found.setdefault("model", model)
+            found["model" if kind == "cascade" else "single_model"] = model
             if pictures.scenes:
                 needs = Needs(ALL_CORES, 1e9, 0.5 * len(pictures.scenes))
                 found[kind] = job(

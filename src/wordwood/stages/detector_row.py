@@ -33,6 +33,7 @@ def run(job: Job) -> None:
         }
     if "single" in job.inputs:
         single = Trial.load(job.inputs["single"])
+        row["single_model"] = str(job.inputs["single_model"])
         row["single_ap"] = single.tally.average_precision
         row["single_ms_per_megapixel"] = single.ms_per_megapixel
     with atomic(job.output) as partial:

@@ -1,0 +1,133 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+from rings import background, ring
+
+from wordwood import InputError, read_image
+from wordwood.config import resolve
+from wordwood.detection.sources import list_scenes, read_stack, upright_size
+from wordwood.plan.artefact import ancestry
+from wordwood.plan.detectors import plan_detectors
+
+HEADER = "image,x1,y1,x2,y2\n"
+BOXES = {"a.png": [[1, 2, 30.5, 40]], "empty.png": [], "sub/é b.png": [[5, 5, 25, 25]]}
+
+
+@pytest.fixture(autouse=True)
+def folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    for name in [*(f"scenes/{name}" for name in BOXES), "none/1.png", "none/2.png"]:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(background(rng)).save(name)
+    np.savez("crops.npz", images=[ring(rng, 24, 24) for _ in range(8)])
+    Path("boxes.csv").write_text(HEADER + "a.png,1,2,30,40\nempty.png,1,2,30,40\n")
+
+
+def boxes_of(text):
+    Path("boxes.csv").write_text(text, encoding="utf-8")
+    return list_scenes("scenes", "boxes.csv", None).layout["boxes"]
+
+
+def plan(**changed):
+    settings = {"positives": "crops.npz", "backgrounds": "none"} | changed
+    config = resolve({"detectors": {"d": {k: v for k, v in settings.items() if v is not None}}})
+    return plan_detectors(config["detectors"], 0)["detectors"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "a.png,1,2,30.5,40\nsub/é b.png,5,5,25,25\na.png,1,2,30.5,40\nempty.png,,,,\n",
+        "\ufeffMy boxes\r\n\r\nImage;X1;Y1;X2;Y2\r\nA.PNG;1;2;30,5;40\r\n;;;;\r\n"
+        "sub\\é b.png;5;5;25;25",
+        "filename\txmin\txmax\tymin\tymax\nscenes/a.png\t1\t30.5\t2\t40\n"
+        "e\u0301 b.png\t5\t25\t5\t25\n",
+    ],
+)
+def test_boxes_are_read_as_people_save_them(text):
+    assert boxes_of(text) == BOXES
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("image,x,y,width,height\na.png,1,2,3,4", "has no column .*x1"),
+        (HEADER + "b.png,1,2,30,40", "line 2: b.png is not in scenes"),
+        (HEADER + "a.png,50,50,20,20", "line 2: .* corners, not a size"),
+        (HEADER + "a.png,0.1,0.1,0.5,0.5", "not fractions"),
+        (HEADER + "a.png,300,2,330,40", "outside its 160 × 120"),
+        (HEADER + "a.png,1,2,nan,40", "not four plain numbers"),
+        (HEADER + "a.png,1,2,,40", "not four plain numbers"),
+        (HEADER + 'a.png,1,2,"30,500",40', "not four plain numbers"),
+        (HEADER + "a.png,,,,", "holds no box"),
+    ],
+)
+def test_bad_boxes_are_refused_with_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        boxes_of(text)
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png", "tif", "webp", "heic", "avif"])
+def test_boxes_are_checked_against_the_upright_photo(ending):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (64, 32)).save(f"turned.{ending}", exif=exif.tobytes())
+    assert upright_size(f"turned.{ending}") == read_image(f"turned.{ending}").shape[::-1]
+
+
+def test_stacks_of_any_usual_type_give_the_same_crops():
+    crops = read_stack("crops.npz")
+    for other in (crops / 255, crops.astype("f4"), crops.astype(int), np.stack([crops] * 3, -1)):
+        np.savez("other.npz", images=other)
+        assert np.array_equal(read_stack("other.npz"), crops)
+    for other in (crops[0], crops - 128.0, crops * np.nan, crops.astype(object), crops[:0]):
+        np.savez("other.npz", images=other)
+        with pytest.raises(InputError, match=r"other\.npz"):
+            read_stack("other.npz")
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"positives": "absent.npz"}, "absent.npz: cannot be read"),
+        ({"positives": "boxes.csv"}, "give a folder of crops"),
+        ({"positives": "none"}, "backgrounds that are positives too"),
+        ({"positives": {"images": "scenes"}}, "boxes is missing"),
+        ({"backgrounds": None}, "backgrounds is missing"),
+        ({"backgrounds": "scenes/sub"}, "at least 2 different pictures"),
+        ({"window": [200, 200]}, "window: .* at most 32,768"),
+        (
+            {"backgrounds": "scenes", "test": {"images": "scenes", "boxes": "boxes.csv"}},
+            "other photos",
+        ),
+    ],
+)
+def test_bad_settings_stop_the_plan(changed, message):
+    with pytest.raises(InputError, match=rf"detectors\.d.*{message}"):
+        plan(**changed)
+
+
+def test_unreadable_files_are_all_listed():
+    Path("none/x.jpg").touch()
+    Path("none/y.jpg").write_text("<html>")
+    with pytest.raises(InputError, match=r"(?s)x\.jpg.*y\.jpg"):
+        plan()
+
+
+def test_a_scene_that_is_trained_on_is_left_out():
+    Image.open("scenes/a.png").save("none/copy.bmp")
+    (row,) = plan(test={"images": "scenes", "boxes": "boxes.csv"})
+    assert "a.png" in row.settings["notes"][0]
+    assert row.inputs["cascade"].inputs["scenes"].samples.names() == ["empty.png", "sub/é b.png"]
+
+
+def test_training_depends_on_neither_the_test_nor_the_scan_nor_later_stages():
+    def stages(**changed):
+        return {node.path for node in ancestry(plan(**changed)) if node.path.name == "stage.h5"}
+
+    usual, test = stages(), {"images": "scenes", "boxes": "boxes.csv"}
+    assert usual == stages(test=test, scale_factor=1.1, compare=False)
+    assert stages(max_stages=3) < usual and not usual & stages(jitter=0)
