@@ -8,7 +8,7 @@ from skimage import data
 from benchmarks import opencv4_detect
 from benchmarks.opencv4_detect import CASCADES
 from wordwood import Detector, InputError
-from wordwood.detection.scanning import pyramid, scan
+from wordwood.detection.scanning import Scanner, pyramid
 from wordwood.detection.scoring import match
 
 pytestmark = pytest.mark.skipif(not CASCADES.exists(), reason="needs OpenCV 4; `make test` adds it")
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(not CASCADES.exists(), reason="needs OpenCV 4; `
 def agree(path, cascade, image):
     """OpenCV's scan skips positions, so it gets single windows: our hits and those beside them."""
     width, height = cascade.window
-    hits, _ = scan(cascade, image)
+    hits = Scanner(cascade).scan(image)
     assert len(hits) > 3
     places = {(x + dx, y) for x, y in hits[["x", "y"]].tolist()[:40] for dx in range(-2, 3)}
     places = sorted(p for p in places if 0 <= p[0] <= image.shape[1] - width)

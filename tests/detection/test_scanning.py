@@ -8,8 +8,13 @@ from rings import background
 
 from wordwood.detection.cascade import Cascade, Stump
 from wordwood.detection.haar import Integrals, feature_count, features
-from wordwood.detection.scanning import pyramid, scan
+from wordwood.detection.scanning import Scanner, pyramid
 from wordwood.errors import InputError
+
+
+def scan(cascade, image, threads=1, **sample):
+    scanner = Scanner(cascade, threads)
+    return scanner.scan(image, **sample), scanner.alive
 
 
 def random_cascade(rng, window, stages=4):
@@ -52,7 +57,7 @@ def test_a_window_of_24_has_the_features_that_viola_and_jones_count():
 
 @pytest.mark.parametrize(
     ("window", "size", "chained"),
-    [((9, 6), (290, 140), True), ((4, 31), (37, 40), False), ((24, 24), (24, 90), True)],
+    [((9, 6), (150, 280), True), ((4, 31), (37, 40), False), ((24, 24), (24, 90), True)],
 )
 def test_the_scan_equals_plain_sums_of_pixels(simd, window, size, chained):
     rng = np.random.default_rng(1)
@@ -82,15 +87,16 @@ def test_the_largest_window_on_the_brightest_image_does_not_overflow(simd):
     assert len(hits) == 30 and np.array_equal(hits["margin"], total + 99)
 
 
-def test_a_share_of_the_hits_is_a_fair_sample_and_too_many_are_refused():
+def test_a_share_of_the_hits_is_a_fair_sample_and_too_many_are_refused(monkeypatch):
     image, cascade = background(np.random.default_rng(3), 400, 300), Cascade((8, 8), 1.0)
     first, alive = scan(cascade, image, share=0.1, salt=1)
     second, _ = scan(cascade, image, share=0.1, salt=2)
     assert len(first) == pytest.approx(0.1 * alive[0], rel=0.05)
     assert len(np.intersect1d(first, second)) == pytest.approx(0.01 * alive[0], rel=0.2)
     assert np.bincount(first["x"] % 16).min() > 0.85 * len(first) / 16
+    monkeypatch.setattr("wordwood.detection.scanning.MAX_HITS", 1000)
     with pytest.raises(InputError, match="train more stages"):
-        scan(cascade, image, limit=1000)
+        scan(cascade, image)
 
 
 @pytest.mark.parametrize("size", [(640, 481), (97, 33), (30, 700)])

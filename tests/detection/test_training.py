@@ -58,6 +58,13 @@ def test_training_says_why_it_stops(train, examples):
             train(examples=replace(examples, backgrounds=[photo]))
 
 
+def test_one_odd_crop_among_few_does_not_stall_training(train, examples):
+    crops, odd = examples.positives.crops.copy(), examples.positives.held.argmax()
+    crops[odd] = 255 - crops[odd]
+    state = train(examples=replace(examples, positives=replace(examples.positives, crops=crops)))
+    assert "was met" in state.stopped and 0.8 < state.records[-1].overall_detection <= 0.9
+
+
 def test_negatives_are_false_positives_of_the_stages_so_far(train, examples):
     state = train(stages=2)
     rate = state.records[-1].overall_false_positive
@@ -86,7 +93,7 @@ def test_a_box_is_cut_where_it_is(zoom):
 
 def test_copies_without_jitter_are_the_crops_of_their_own_side(examples):
     positives = examples.positives
-    copies = positives.jittered(True, 200, 0, True, np.random.default_rng(0))
+    copies, _ = positives.jittered(True, 200, 0, True, np.random.default_rng(0))
     held = positives.plain()[positives.held]
     assert {c.tobytes() for c in copies} == {c.tobytes() for c in (*held, *held[:, :, ::-1])}
 

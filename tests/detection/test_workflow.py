@@ -45,7 +45,8 @@ def test_the_tutorial_takes_crops_to_boxes(tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
 
     (row,) = rows_of(folder / "reports" / "detectors.csv")
-    assert float(row["ap"]) > 0.8 and row["objects"] == "24" and float(row["single_ap"]) > 0
+    assert int(row["stages"]) > 3 and int(row["false_alarms"]) < 200
+    assert float(row["ap"]) > 0.9 and row["objects"] == "24" and float(row["single_ap"]) > 0
     assert len(rows_of(folder / "boxes.csv")) >= 5
     assert (folder / "drawn" / "photo.jpg.boxes.jpg").exists()
     assert len(Detector.load(folder / "faces.xml").cascade) == int(row["stages"])

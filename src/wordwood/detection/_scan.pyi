@@ -2,13 +2,14 @@ import numpy as np
 
 from wordwood.detection.cascade import Cascade
 
-def scan(
-    simd: int,
-    threads: int,
-    cascade: Cascade,
-    image: np.ndarray,
-    share: int,
-    salt: int,
-    alive: np.ndarray,
-    hits: np.ndarray,
-) -> int: ...
+class Kernel:
+    def __init__(self, simd: int, cascade: Cascade) -> None: ...
+    def scan(
+        self,
+        threads: int,
+        image: np.ndarray,
+        share: int,
+        salt: int,
+        alive: np.ndarray,
+        hits: np.ndarray,
+    ) -> int: ...

@@ -21,27 +21,39 @@ cdef extern from "detection/scan.h" nogil:
                     ww_hit *hits, int64_t capacity)
 
 
-def scan(int simd, int threads, cascade, const uint8_t[:, ::1] image, uint32_t share,
-         uint32_t salt, int64_t[::1] alive, ww_hit[::1] hits):
-    cdef const int32_t[:, :, ::1] rectangles = cascade.rectangles
-    cdef const float[::1] thresholds = cascade.thresholds
-    cdef const float[:, ::1] votes = cascade.votes
-    cdef const int32_t[:, ::1] successors = cascade.successors
-    cdef const int32_t[::1] stage_ends = cascade.stage_ends
-    cdef const float[::1] stage_thresholds = cascade.stage_thresholds
+cdef class Kernel:
+    """A cascade as C sees it. It is set up once, for the many levels of a pyramid."""
+
     cdef ww_cascade flat
-    cdef int64_t found
-    flat.width, flat.height = cascade.window
-    flat.n_nodes, flat.n_stages = thresholds.shape[0], stage_ends.shape[0]
-    flat.chained, flat.min_contrast = cascade.chained, cascade.min_contrast
-    flat.rectangles, flat.thresholds = &rectangles[0, 0, 0], &thresholds[0]
-    flat.votes, flat.successors = &votes[0, 0], &successors[0, 0]
-    flat.stage_ends, flat.stage_thresholds = &stage_ends[0], &stage_thresholds[0]
-    if image.shape[1] < flat.width or image.shape[0] < flat.height:
-        return 0
-    with nogil:
-        found = ww_scan(simd, threads, &flat, &image[0, 0], image.shape[1], image.shape[0], share,
-                        salt, &alive[0], &hits[0], hits.shape[0])
-    if found < 0:
-        raise MemoryError
-    return found
+    cdef int simd
+    cdef object owner
+
+    def __init__(self, int simd, cascade):
+        cdef const int32_t[:, :, ::1] rectangles = cascade.rectangles
+        cdef const float[::1] thresholds = cascade.thresholds
+        cdef const float[:, ::1] votes = cascade.votes
+        cdef const int32_t[:, ::1] successors = cascade.successors
+        cdef const int32_t[::1] stage_ends = cascade.stage_ends
+        cdef const float[::1] stage_thresholds = cascade.stage_thresholds
+        cdef ww_cascade *flat = &self.flat
+        self.simd, self.owner = simd, cascade
+        flat.width, flat.height = cascade.window
+        flat.n_nodes, flat.n_stages = thresholds.shape[0], stage_ends.shape[0]
+        flat.chained, flat.min_contrast = cascade.chained, cascade.min_contrast
+        flat.rectangles, flat.thresholds = &rectangles[0, 0, 0], &thresholds[0]
+        flat.votes, flat.successors = &votes[0, 0], &successors[0, 0]
+        flat.stage_ends, flat.stage_thresholds = &stage_ends[0], &stage_thresholds[0]
+
+    def scan(self, int threads, const uint8_t[:, ::1] image, uint32_t share, uint32_t salt,
+             int64_t[::1] alive, uint8_t[::1] hits):
+        """`hits` is room for ww_hit records, as bytes."""
+        cdef int64_t found
+        if image.shape[1] < self.flat.width or image.shape[0] < self.flat.height:
+            return 0
+        with nogil:
+            found = ww_scan(self.simd, threads, &self.flat, &image[0, 0], image.shape[1],
+                            image.shape[0], share, salt, &alive[0], <ww_hit *>&hits[0],
+                            hits.shape[0] // sizeof(ww_hit))
+        if found < 0:
+            raise MemoryError
+        return found

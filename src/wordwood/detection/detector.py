@@ -13,7 +13,7 @@ from PIL import Image
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.merging import merge
 from wordwood.detection.opencv_xml import read_xml, write_xml
-from wordwood.detection.scanning import MAX_HITS, pyramid, scan
+from wordwood.detection.scanning import Scanner, pyramid
 from wordwood.errors import InputError
 from wordwood.machine import thread_count
 from wordwood.store import Format, StrPath, get
@@ -99,15 +99,15 @@ class Detector:
             raise InputError(f"min_size {min_size:g} would enlarge this image too far; raise it")
 
         boxes, margins = [np.zeros((0, 4))], [np.zeros(0, np.float32)]
-        positions, alive = 0, np.zeros(len(self.cascade) + 1, np.int64)
+        positions, scanner = 0, Scanner(self.cascade, threads)
         for level in pyramid(grey, window, factor, first, last, threads):
-            hits, counts = scan(self.cascade, level.pixels, threads, limit=MAX_HITS - alive[-1])
-            boxes.append(level.boxes(hits, window))
-            margins.append(hits["margin"])
-            positions, alive = positions + level.positions(window), alive + counts
+            if len(hits := scanner.scan(level.pixels)):
+                boxes.append(level.boxes(hits, window))
+                margins.append(hits["margin"])
+            positions += level.positions(window)
         merged = merge(np.concatenate(boxes), np.concatenate(margins))
         merged[:, :4] = merged[:, :4].clip(0, grey.shape[::-1] * 2)
-        return Search(merged, positions, alive)
+        return Search(merged, positions, scanner.alive)
 
 
 def is_detector(path: StrPath) -> bool:

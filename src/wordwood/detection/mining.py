@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wordwood.detection.cascade import Cascade
-from wordwood.detection.scanning import pyramid, scan
+from wordwood.detection.scanning import Scanner, pyramid
 from wordwood.features.threads import in_order
 from wordwood.seeds import generator
 
@@ -77,13 +77,13 @@ def _mine_photo(
         photo = np.rot90(photo.T if orientation >= 4 else photo, orientation)
     shape = cascade.window[::-1]
     found = [(np.zeros(0), np.zeros((0, *shape), np.uint8))]
-    accepted = scanned = 0
+    scanner, scanned = Scanner(cascade), 0
     for level in pyramid(photo, cascade.window, FACTOR, first=FACTOR ** rng.random()):
-        hits, alive = scan(cascade, level.pixels, share=share, salt=int(rng.integers(2**32)))
-        accepted, scanned = accepted + int(alive[-1]), scanned + level.positions(cascade.window)
+        hits = scanner.scan(level.pixels, share, salt=int(rng.integers(2**32)))
+        scanned += level.positions(cascade.window)
         ranks, hits = _lowest([(rng.random(len(hits)), hits)], wanted)
         found.append((ranks, sliding_window_view(level.pixels, shape)[hits["y"], hits["x"]]))
-    return *_lowest(found, wanted), accepted, scanned
+    return *_lowest(found, wanted), int(scanner.alive[-1]), scanned
 
 
 def _lowest(

@@ -94,8 +94,8 @@ class Positives:
 
     def jittered(
         self, held: bool, count: int, jitter: float, mirror: bool, rng: np.random.Generator
-    ) -> np.ndarray:
-        """`count` windows from one side of the split, using all its crops about equally often."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`count` windows, evenly from the crops of one side of the split, and each one's crop."""
         numbers = np.resize(rng.permutation(np.flatnonzero(self.held == held)), count)
         shift_x, shift_y, zoom, turn = jitter * rng.uniform(-1, 1, (4, count))
         cos, sin = (ZOOM**zoom * f(np.radians(TURN * turn)) for f in (np.cos, np.sin))
@@ -108,7 +108,7 @@ class Positives:
         windows = np.empty((count, *self.window[::-1]), np.uint8)
         for index, number in enumerate(numbers):
             windows[index] = _warp(self.crops[number], maps[index], self.window)
-        return windows
+        return windows, numbers
 
     def save(self, path: StrPath) -> None:
         POSITIVES.write(path, vars(self) | {"window": np.array(self.window)})

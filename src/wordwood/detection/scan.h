@@ -15,7 +15,7 @@
 
 #include "native/simd.h"
 
-enum { WW_TILE_WIDTH = 256, WW_TILE_HEIGHT = 128, WW_STRIP = 4, WW_WIDEST = 16, WW_TOGETHER = 4 };
+enum { WW_TILE_WIDTH = 128, WW_TILE_HEIGHT = 256, WW_STRIP = 12, WW_WIDEST = 16, WW_TOGETHER = 4 };
 
 typedef struct {
     int width, height, n_nodes, n_stages;

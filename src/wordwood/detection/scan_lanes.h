@@ -151,16 +151,18 @@ TARGET static void NAME(finish)(const ww_scan_plan *plan, ww_scan_tile *tile, RU
         n = kept;
 #ifdef HALF
         /* Once most lanes are dead, half-width runs are cheaper: fewer loads span cache lines. */
-        if (n && 4 * alive <= n * LANES) {
+        if (n && 3 * alive <= n * LANES) {
             HALF(run) halves[2 * n], *live_halves[2 * n];
             for (r = kept = 0; r < 2 * n; r++) {
                 const RUN *run = live[r / 2];
-                const int lane = r % 2 * LANES / 2;
+                /* Starting at the first live window, one half often covers them all. */
+                const int first = __builtin_ctz(run->alive | 1u << LANES / 2);
+                const int lane = r % 2 ? LANES / 2 : first, done = r % 2 ? first : 0;
                 HALF(run) *half = live_halves[kept] = halves + kept;
                 memcpy(&half->norm, (const float *)&run->norm + lane, sizeof half->norm);
                 memcpy(&half->sum, (const float *)&run->sum + lane, sizeof half->sum);
                 half->offset = run->offset + lane;
-                half->alive = run->alive >> lane & ((1u << LANES / 2) - 1);
+                half->alive = run->alive >> lane & ((1u << LANES / 2) - (1u << done));
                 kept += half->alive != 0;
             }
             return HALF(finish)(plan, tile, live_halves, kept, stage);

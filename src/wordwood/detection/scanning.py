@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordwood.detection import _scan
 from wordwood.detection._resample import resample
+from wordwood.detection._scan import Kernel
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.haar import Size
 from wordwood.errors import InputError
@@ -31,8 +31,8 @@ class Level:
 
     def boxes(self, hits: np.ndarray, window: Size) -> np.ndarray:
         """The hits as n × (x1, y1, x2, y2) in the image."""
-        corner = np.column_stack([hits["x"], hits["y"]]) - self.border
-        return np.hstack([corner * self.scale, (corner + window) * self.scale])
+        (x, y), corners = self.border, np.array([hits["x"], hits["y"]] * 2).T
+        return (corners + np.array([-x, -y, window[0] - x, window[1] - y])) * (self.scale * 2)
 
 
 def pyramid(
@@ -60,28 +60,24 @@ def pyramid(
         scale *= factor
 
 
-def scan(
-    cascade: Cascade,
-    pixels: np.ndarray,
-    threads: int = 1,
-    share: float = 1,
-    salt: int = 0,
-    limit: int = MAX_HITS,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The windows that pass, row by row; and how many entered each stage, then passed the last.
+class Scanner:
+    def __init__(self, cascade: Cascade, threads: int = 1) -> None:
+        self._kernel, self._threads = Kernel(chosen(), cascade), threads
+        # Over all scans: the windows that entered each stage, then those that passed the last.
+        self.alive = np.zeros(len(cascade) + 1, np.int64)
 
-    With a `share` below 1, only a sample of the hits is returned, which `salt` decides.
-    """
-    room, highest = max(1 << 12, pixels.size >> 5), int(share * (2**32 - 1))
-    while True:
-        hits, alive = np.empty(room, HIT), np.zeros(len(cascade) + 1, np.int64)
-        found = _scan.scan(chosen(), threads, cascade, pixels, highest, salt, alive, hits)
-        if found > limit:
+    def scan(self, pixels: np.ndarray, share: float = 1, salt: int = 0) -> np.ndarray:
+        """The windows that pass, row by row: all, or a `share` of them that `salt` draws."""
+        room, highest = max(1 << 12, pixels.size >> 5), int(share * (2**32 - 1))
+        hits = np.empty(room * HIT.itemsize, np.uint8)
+        found = self._kernel.scan(self._threads, pixels, highest, salt, self.alive, hits)
+        if share * self.alive[-1] > MAX_HITS:
             raise InputError(
                 f"the detector accepts over {MAX_HITS:,} windows of one image; "
                 "train more stages, or raise min_size"
             )
-        if found <= room:
-            hits = hits[:found]
-            return hits[np.lexsort((hits["x"], hits["y"]))], alive
-        room = found
+        if found > room:
+            hits = np.empty(found * HIT.itemsize, np.uint8)
+            self._kernel.scan(self._threads, pixels, highest, salt, self.alive.copy(), hits)
+        hits = hits.view(HIT)[:found]
+        return hits.take(np.lexsort((hits["x"], hits["y"]))) if found > 1 else hits

@@ -20,6 +20,7 @@ from wordwood.seeds import derive, generator
 TABLE_BYTES = 400_000_000  # for the integral images of the training windows
 FEWEST_NEGATIVES = 100  # to train on; a fifth of that to validate on
 GAP = 1e-4  # sums closer than this count as equal: OpenCV adds them up in another precision
+PATIENCE = 4  # times its least stumps, after which a stage gives up on one validation crop
 SINGLE_STUMPS, SINGLE_DETECTION = 200, 0.95
 
 
@@ -58,9 +59,13 @@ class _Side:
 
     windows: Integrals
     sums: np.ndarray
-    n_positive: int
+    crops: np.ndarray  # the crop that each positive is a copy of
     detection: float  # the cascade's rates on all the windows that were tried
     false_positive: float
+
+    @property
+    def n_positive(self) -> int:
+        return len(self.crops)
 
     @property
     def n_negative(self) -> int:
@@ -92,11 +97,14 @@ def add_stage(
     for stump in track(islice(rounds, targets.max_stumps), f"stage {len(cascade) + 1}, stumps"):
         stumps.append(stump)
         sums += stump.vote(held.windows)
+        positives, negatives = np.split(sums, [held.n_positive])
+        stalled = len(stumps) > min(PATIENCE * least, targets.max_stumps / 2)
+        counted = _without_hardest(positives, held.crops) if stalled else positives
         threshold = _threshold(
-            sums, held.n_positive, targets.stage_detection, targets.stage_false_positive
+            counted, negatives, targets.stage_detection, targets.stage_false_positive
         )
         detection, false_positive = (
-            float(part.mean()) for part in np.split(sums >= threshold, [held.n_positive])
+            float(part.mean()) for part in (positives >= threshold, negatives >= threshold)
         )
         if false_positive <= targets.stage_false_positive and len(stumps) >= least:
             break
@@ -121,7 +129,8 @@ def single_classifier(empty: Cascade, examples: Examples, recipe: Recipe, thread
     rounds = boost(fit.windows, fit.n_positive, fit.sums, recipe.candidates, rng, threads)
     stumps = list(islice(rounds, SINGLE_STUMPS))
     sums = sum((stump.vote(held.windows) for stump in stumps), held.sums)
-    return empty.with_stage(stumps, _threshold(sums, held.n_positive, SINGLE_DETECTION))
+    positives, negatives = np.split(sums, [held.n_positive])
+    return empty.with_stage(stumps, _threshold(positives, negatives, SINGLE_DETECTION))
 
 
 def _gather(
@@ -134,27 +143,32 @@ def _gather(
     rate = before.records[-1].overall_false_positive if before.records else 1.0
     wanted = count // 2 if held else count
     negatives = mine(cascade, photos, wanted, rate, recipe.turn_backgrounds, seed, threads)
-    positives = examples.positives.jittered(
+    positives, crops = examples.positives.jittered(
         held, wanted, recipe.jitter, recipe.mirror, generator(seed, "jitter")
     )
     windows = Integrals.of(np.concatenate([positives, negatives.windows]))
     passes, sums = cascade.judge(windows)
-    found = int(passes[:wanted].sum())
-    kept = np.flatnonzero(passes)
-    return _Side(windows.take(kept), sums[kept], found, found / wanted, negatives.rate)
+    kept, crops = np.flatnonzero(passes), crops[passes[:wanted]]
+    return _Side(windows.take(kept), sums[kept], crops, len(crops) / wanted, negatives.rate)
+
+
+def _without_hardest(sums: np.ndarray, crops: np.ndarray) -> np.ndarray:
+    """Among few crops, one odd one is more than a stage may lose, and no stump will save it."""
+    others = sums[crops != crops[sums.argmin()]]
+    return others if len(others) else sums
 
 
 def _threshold(
-    sums: np.ndarray, n_positive: int, detection: float, false_positive: float = 0
+    positives: np.ndarray, negatives: np.ndarray, detection: float, false_positive: float = 0
 ) -> float:
     """Low enough to keep `detection` of the positives, and lower still if `false_positive` allows.
 
     It lies midway in a gap between sums, so that no rounding can move a window across it.
     """
-    positives, negatives = (np.sort(part)[::-1] for part in np.split(sums, [n_positive]))
-    lowest = positives[int(np.ceil(detection * n_positive - 1e-9)) - 1]
+    sums = np.concatenate([positives, negatives])
+    lowest = np.sort(positives)[-int(np.ceil(detection * len(positives) - 1e-9))]
     if false_positive:
-        barred = negatives[int(false_positive * len(negatives))]
+        barred = np.sort(negatives)[-1 - int(false_positive * len(negatives))]
         if lowest > barred + GAP:
             return float(barred + sums[sums > barred + GAP].min()) / 2
     below = sums[sums < lowest - GAP]
