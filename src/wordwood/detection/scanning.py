@@ -69,15 +69,15 @@ class Scanner:
     def scan(self, pixels: np.ndarray, share: float = 1, salt: int = 0) -> np.ndarray:
         """The windows that pass, row by row: all, or a `share` of them that `salt` draws."""
         room, highest = max(1 << 12, pixels.size >> 5), int(share * (2**32 - 1))
-        hits = np.empty(room * HIT.itemsize, np.uint8)
-        found = self._kernel.scan(self._threads, pixels, highest, salt, self.alive, hits)
+        records = np.empty(room * HIT.itemsize, np.uint8)
+        found = self._kernel.scan(self._threads, pixels, highest, salt, self.alive, records)
         if share * self.alive[-1] > MAX_HITS:
             raise InputError(
                 f"the detector accepts over {MAX_HITS:,} windows of one image; "
                 "train more stages, or raise min_size"
             )
         if found > room:
-            hits = np.empty(found * HIT.itemsize, np.uint8)
-            self._kernel.scan(self._threads, pixels, highest, salt, self.alive.copy(), hits)
-        hits = hits.view(HIT)[:found]
+            records = np.empty(found * HIT.itemsize, np.uint8)
+            self._kernel.scan(self._threads, pixels, highest, salt, self.alive.copy(), records)
+        hits = records.view(HIT)[:found]
         return hits.take(np.lexsort((hits["x"], hits["y"]))) if found > 1 else hits
