@@ -53,6 +53,8 @@ def _finished(folder: Path, output: str) -> list[dict[str, Any]]:
 
 
 def _causes(node: Artefact, earlier: list[dict[str, Any]], inherited: list[str]) -> list[str]:
+    method = node.settings.get("method")  # several methods may share a stage
+    earlier = [then for then in earlier if then["settings"].get("method") == method]
     if not earlier:
         return list(dict.fromkeys(inherited)) or [_NEW]
     now = json.loads(json.dumps(node.identity))
