@@ -32,4 +32,4 @@ datasets:
     replicas: 5
     duplicates: keep
 
-extra_trees: {trees: 50}
+extra_trees: {trees: [50, 100]}

@@ -1,7 +1,6 @@
 # For `--sdm conda`. wordwood.post-deploy.sh adds the pinned libraries and wordwood itself.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
