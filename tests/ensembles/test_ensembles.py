@@ -3,7 +3,7 @@ import pytest
 from sklearn import datasets, ensemble, neighbors, pipeline, preprocessing
 
 from wordwood.datasets.generated import friedman1, waveform
-from wordwood.ensembles.baselines import as_forest, fit_ensemble, plain_tree
+from wordwood.ensembles.baselines import as_forest, fit_ensemble, plain_tree, pruning_strengths
 from wordwood.ensembles.boosting import three_classifiers
 from wordwood.ensembles.selective import select_members
 from wordwood.models.forest import Forest
@@ -30,6 +30,12 @@ def test_scikit_learns_trees_score_the_same_once_converted(peer):
     forest = Forest.from_state(state | {"blocks": list(state["blocks"])})
     expected = peer.predict_proba(X) if classes else peer.predict(X)[:, None]
     np.testing.assert_allclose(forest.scores(X), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("depth", [1, None])
+def test_no_pruning_strength_leaves_just_the_root(depth):
+    strongest = pruning_strengths(X, Y, 3, depth, 0)[0]
+    assert plain_tree(3, depth, 0, strongest).fit(X, Y).get_n_leaves() > 1
 
 
 def test_dietterichs_roots_are_the_20_best_tests():

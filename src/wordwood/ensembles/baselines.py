@@ -23,16 +23,16 @@ def plain_tree(n_classes: int, depth: int | None, seed: int, alpha: float = 0) -
 
 
 def pruning_strengths(
-    rows: np.ndarray, targets: np.ndarray, n_classes: int, seed: int
+    rows: np.ndarray, targets: np.ndarray, n_classes: int, depth: int | None, seed: int
 ) -> list[float]:
-    """Values of α for cost-complexity pruning, strongest first, about evenly apart in log(size)."""
-    alphas = (
-        plain_tree(n_classes, None, seed)
-        .cost_complexity_pruning_path(rows, targets)
-        .ccp_alphas[::-1]
-    )
-    places = np.unique(np.geomspace(1, len(alphas), 10).round().astype(int)) - 1
-    return alphas[places].clip(0).tolist()
+    """Values of α for cost-complexity pruning, strongest first, about evenly apart in log(size).
+
+    Each lies between two at which the tree changes, so that it means about the same on a fold.
+    """
+    path = plain_tree(n_classes, depth, seed).cost_complexity_pruning_path(rows, targets)
+    steps = path.ccp_alphas.clip(0)[::-1]
+    alphas = np.sqrt(steps[:-1] * steps[1:]) if len(steps) > 1 else steps
+    return alphas[np.unique(np.geomspace(1, len(alphas), 10).round().astype(int)) - 1].tolist()
 
 
 def fit_ensemble(

@@ -52,7 +52,7 @@ def _fit(
     values = (
         [1, 3, 5, 9, 15, 25, 45]
         if method == "knn"
-        else baselines.pruning_strengths(rows, targets, n_classes, seed)
+        else baselines.pruning_strengths(rows, targets, n_classes, depth, seed)
     )
     best = best_value(
         values, lambda value, fit, held: make(value, fit).scores(rows[held]), samples, seed
