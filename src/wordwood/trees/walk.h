@@ -39,10 +39,11 @@ WW_INLINE void ww_route_typed(const ww_source *source, const ww_step *steps, con
     int32_t at[WW_TILE], walking[WW_TILE];
     for (int32_t i = 0; i < n_rows; i++)
         rows[i] = (const char *)source->data + item_bytes * ww_start(source, begin + i);
-    /* Where the trees will read most of each row, streaming it in is faster. */
+    /* Where the trees will read most of each row, streaming it in is faster. These are real
+     * loads, since processors drop prefetches that come in such numbers. */
     if (!placed && source->span * item_bytes <= 1024 * (int64_t)n_trees)
         for (int32_t i = 0; i < n_rows; i++)
-            for (int64_t line = 0; line < source->span * item_bytes; line += 64) __builtin_prefetch(rows[i] + line, 0, 2);
+            for (int64_t line = 0; line < source->span * item_bytes; line += 64) (void)*(const volatile char *)(rows[i] + line);
     for (int32_t tree = 0; tree < n_trees; tree++) {
         for (int32_t i = 0; i < n_rows; i++) at[i] = roots[tree], walking[i] = i;
         for (int32_t n = n_rows, kept; n; n = kept) {
