@@ -38,7 +38,6 @@ STUDIES = {
     "pyramid": ({"pyramid": 2}, OBLIQUE, SPLITS),
     "vlad": ({"encoding": "vlad"}, OBLIQUE, SPLITS),
     "fisher": ({"encoding": "fisher"}, OBLIQUE, SPLITS),
-    "colour": ({"encoding": "fisher", "colour": True}, OBLIQUE, PHOTOS),
     "pretrained": ({"encoding": "pretrained"}, BOTH, PHOTOS),
 }
 KERNELS = {"bovw": ["chi2", "linear"], "synthetic": "linear"}

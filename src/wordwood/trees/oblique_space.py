@@ -20,7 +20,9 @@ SPACE = Format("oblique space")
 STEP, MOST = 32, 512  # of a point's width, as in oblique.h
 NARROW = 64  # rows this short keep all their dimensions
 RANGE = 32767
-PENALTY = 0.15  # of the rows' mean squared distance from their centre
+# Least and most, of the rows' mean squared distance from their centre. Between them it is twice
+# the rows a feature, since a fit with about as many rows as features is the least stable.
+PENALTY = 0.15, 1.5
 SHRINKAGE = 0.5  # of the mean variance within classes, added to each direction's
 
 
@@ -93,7 +95,8 @@ def learn_space(
             shifts = np.zeros((len(labels), weights.shape[1]), np.float32)
         else:
             codes = _codes(sums / counts[:, None] - mean, width)
-            weights, shifts = ridge(read, centre, labels, codes, PENALTY * variances.sum())
+            penalty = np.clip(2 * len(labels) / n_features, *PENALTY) * variances.sum()
+            weights, shifts = ridge(read, centre, labels, codes, penalty)
             shifts[counts[labels] == 1] = 0  # left out, a class's only row would say nothing of it
 
         fits, first = shifts, _quantised(centre, weights, width)
