@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 from PIL import Image
 
+from wordwood.datasets.image_arrays import checked_image
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.merging import merge
 from wordwood.detection.opencv_xml import read_xml, write_xml
@@ -122,15 +123,5 @@ def _is_xml(path: StrPath) -> bool:
 
 
 def _grey(image: np.ndarray) -> np.ndarray:
-    image = np.asarray(image)
-    if (
-        image.dtype != np.uint8
-        or image.ndim < 2
-        or image.shape[2:] not in ((), (3,))
-        or not image.size
-    ):
-        raise InputError(
-            f"the image is {image.shape} of {image.dtype}; give H × W or H × W × 3 of uint8, "
-            "as `wordwood.read_image` returns"
-        )
+    image = checked_image(image, "the image")
     return image if image.ndim == 2 else np.asarray(Image.fromarray(image).convert("L"))

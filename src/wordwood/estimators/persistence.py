@@ -2,14 +2,13 @@
 
 import json
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from wordwood.detection.detector import Detector, is_detector
 from wordwood.errors import InputError
 from wordwood.estimators.base import ModelEstimator
 from wordwood.estimators.fitted import FittedClassifier, FittedImageClassifier, FittedRegressor
@@ -71,8 +70,8 @@ def load(path: StrPath) -> Any:
 
     A model with a vocabulary comes back as a Pipeline that takes images or their paths.
     """
-    if Path(path).suffix.lower() == ".xml" or _format(path) == "wordwood detector":
-        return import_module("wordwood").Detector.load(path)
+    if is_detector(path):
+        return Detector.load(path)
     saved = SavedModel.load(path)
     with MODEL.open(path):  # so that a fault below is reported as damage to this file
         estimator = _estimator(saved)
@@ -86,14 +85,6 @@ def load(path: StrPath) -> Any:
         if encoder.n_features != saved.model.n_features:
             raise ValueError("its encoder and its model disagree in their number of features")
         return make_pipeline(ImageEncoder.from_encoder(encoder, saved.norm), estimator)
-
-
-def _format(path: StrPath) -> str | None:
-    try:
-        with h5py.File(path, "r", locking=False) as file:
-            return file.attrs.get("format")
-    except OSError:
-        return None  # opening it as a model will say what is wrong
 
 
 def _estimator(saved: SavedModel) -> ModelEstimator:

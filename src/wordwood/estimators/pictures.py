@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from wordwood.datasets.decoding import read_image
+from wordwood.datasets.image_arrays import checked_image
 from wordwood.errors import InputError
 
 
@@ -32,17 +33,7 @@ class Pictures(Sequence[np.ndarray]):
         source = self.sources[index]
         if isinstance(source, str | os.PathLike):
             return read_image(source, self.colour, self.max_side)
-        image = np.ascontiguousarray(source)
-        if (
-            image.dtype != np.uint8
-            or image.ndim < 2
-            or image.shape[2:] not in ((), (3,))
-            or not image.size
-        ):
-            raise InputError(
-                f"image {index} is {image.dtype} of shape {image.shape}; give a list "
-                "of paths, or of uint8 arrays (0 to 255) that are H×W or H×W×3"
-            )
+        image = checked_image(source, f"image {index}")
         if (image.ndim == 3) == self.colour:
             return image
         return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if self.colour else cv2.COLOR_RGB2GRAY)
