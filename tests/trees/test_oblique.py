@@ -143,4 +143,4 @@ def test_a_cell_of_the_pipeline_is_the_estimators_forest(project):
         cell = wordwood.load(project.folder / row["model"])
         alone = oblique(7, int(row["depth"])).fit(rows, labels)
         np.testing.assert_array_equal(cell.predict_proba(test[0]), alone.predict_proba(test[0]))
-        np.testing.assert_allclose(cell.levels_["entropy"][:8], alone.levels_["entropy"][:8])
+        np.testing.assert_allclose(cell.levels_["entropy"], alone.levels_["entropy"])
