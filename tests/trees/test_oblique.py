@@ -5,6 +5,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
+from support import stripes
 
 import wordwood
 from wordwood import RandomForestClassifier
@@ -98,6 +99,13 @@ def test_classes_of_one_row_and_rows_that_are_all_equal():
         assert oblique().fit(flat, np.arange(8) % 2).predict_proba(flat[:1]).tolist() == [
             [0.5, 0.5]
         ]
+
+
+def test_fisher_vectors_of_the_few_images_that_made_the_mixture_are_learnt():
+    rng, labels = np.random.default_rng(0), np.arange(66) % 3
+    images = [stripes(np.pi * label / 3, rng) for label in labels]
+    rows = wordwood.ImageEncoder("fisher").fit(images[:36], labels[:36]).transform(images)
+    assert oblique().fit(rows[:36], labels[:36]).score(rows[36:], labels[36:]) > 0.9
 
 
 def test_it_is_a_scikit_learn_estimator():

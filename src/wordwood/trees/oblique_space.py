@@ -23,6 +23,7 @@ RANGE = 32767
 # Least and most, of the rows' mean squared distance from their centre. Between them it is twice
 # the rows a feature, since a fit with about as many rows as features is the least stable.
 PENALTY = 0.15, 1.5
+LEAST_SIGNAL = 0.1  # with less, points go only half way to their leave-one-out fits
 SHRINKAGE = 0.5  # of the mean variance within classes, added to each direction's
 
 
@@ -97,6 +98,8 @@ def learn_space(
             codes = _codes(sums / counts[:, None] - mean, width)
             penalty = np.clip(2 * len(labels) / n_features, *PENALTY) * variances.sum()
             weights, shifts = ridge(read, centre, labels, codes, penalty)
+            if _signal_left(sums - np.outer(counts, mean), weights, shifts, labels) < LEAST_SIGNAL:
+                shifts /= 2
             shifts[counts[labels] == 1] = 0  # left out, a class's only row would say nothing of it
 
         fits, first = shifts, _quantised(centre, weights, width)
@@ -110,6 +113,21 @@ def learn_space(
         for rows in blocks:
             points[rows, : fits.shape[1]] = _rounded(fits[rows] @ whitening)
         return _quantised(centre, weights @ whitening, width), points
+
+
+def _signal_left(
+    sums: np.ndarray, weights: np.ndarray, shifts: np.ndarray, labels: np.ndarray
+) -> float:
+    """The share of the classes' separation that survives leaving each row out.
+
+    It can be negative though test rows are easy: the Fisher vectors of the few images that a
+    mixture was fitted to add up to zero, so each points away from the rest of its class.
+    """
+    fitted = sums @ weights
+    lost = np.zeros_like(fitted)
+    for rows in chunks(*shifts.shape):
+        _add_by_class(lost, labels[rows], shifts[rows])
+    return float(1 + (fitted * lost).sum() / ((fitted * fitted).sum() or 1))
 
 
 def _add_by_class(sums: np.ndarray, labels: np.ndarray, values: np.ndarray) -> None:
