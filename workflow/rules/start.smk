@@ -24,6 +24,9 @@ MOST_THREADS = CORES if CORES_GIVEN else usable_cores()
 os.environ.update(
     WORDWOOD_PYTHON="python" if CONDA else sys.executable, WORDWOOD_HOME=str(workflow.basedir)
 )
+# glibc then reuses freed arrays, instead of handing them back and faulting them in again.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(128 << 20))
 
 if workflow.is_main_process:
     from wordwood import config as configs

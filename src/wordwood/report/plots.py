@@ -146,12 +146,12 @@ def _scale(axes: Axes, which: str, axis: Axis, values: Sequence[float]) -> None:
     else:
         whole = all(float(value).is_integer() for value in values) and axis.column not in SHARES
         ruler.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
-    ruler.set_major_formatter(_formatter(axis.column))
+    ruler.set_major_formatter(_formatter(axis.column, ruler.get_scale() == "log"))
 
 
-def _formatter(column: str) -> ticker.Formatter:
+def _formatter(column: str, log: bool = False) -> ticker.Formatter:
     def tick(value: float, _: Any) -> str:
-        value = round(value, 15)
+        value = value if log else round(value, 15)  # a linear axis's zero can be a hair off
         if column in SHARES:
             return f"{100 * value:.4g}%"
         return written(column, float(value)) if value else "0"

@@ -38,6 +38,30 @@ def ascending(const int64_t[::1] starts, const int32_t[::1] key):
     return falls == 0
 
 
+def prune(const uint8_t[::1] splits, const int32_t[::1] depths, const int64_t[::1] starts, int depth):
+    """For the nodes down to `depth`: their splits and depths, the numbers of the tests that stay,
+    and for `merge` each leaf's first entry and whether it was a split."""
+    cdef Py_ssize_t node, n = splits.shape[0], n_nodes = 0, n_tests = 0, n_leaves = 0, test = 0
+    cdef uint8_t split, kept, stays
+    found = [np.empty(n + 1, dtype) for dtype in (np.uint8, np.int32, np.intp, np.int64, np.uint8)]
+    cdef uint8_t[::1] new_splits = found[0], several = found[4]
+    cdef int32_t[::1] new_depths = found[1]
+    cdef Py_ssize_t[::1] tests = found[2]
+    cdef int64_t[::1] firsts = found[3]
+    for node in range(n):  # everything is written, and kept by moving on: nothing branches
+        split, kept = splits[node], depths[node] <= depth
+        stays = split & (depths[node] < depth)
+        new_splits[n_nodes], new_depths[n_nodes], tests[n_tests] = stays, depths[node], test
+        firsts[n_leaves], several[n_leaves] = starts[node - test], split
+        n_nodes += kept
+        n_tests += stays
+        n_leaves += kept - stays
+        test += split
+    firsts[n_leaves] = starts[starts.shape[0] - 1]
+    sizes = n_nodes, n_nodes, n_tests, n_leaves + 1, n_leaves
+    return [array[:size] for array, size in zip(found, sizes)]
+
+
 def merge(
     const int64_t[::1] starts,
     const uint8_t[::1] several,

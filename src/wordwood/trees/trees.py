@@ -71,20 +71,18 @@ class Trees:
         """The same trees, with every node at `depth` made a leaf."""
         if self.depths.max() <= depth:
             return self
-        kept = np.flatnonzero(self.depths <= depth)
-        was_split = self.splits[kept].view(bool)
-        splits = was_split & (self.depths[kept] < depth)
-        splits_before = np.cumsum(self.splits, dtype=np.int32)[kept] - was_split
-        tests, leaves = np.flatnonzero(splits), np.flatnonzero(~splits)
-        starts = np.append(self.starts[(kept - splits_before)[leaves]], len(self.key))
-        key, weight = self.key.astype(np.int32, copy=False), self.weight.astype(float, copy=False)
-        merged = _shape.merge(starts, was_split[leaves].view(np.uint8), key, weight, key.max() + 1)
-        per_split = {name: getattr(self, name) for name in _PER_SPLIT}
-        return Trees(
-            splits.view(np.uint8),
-            **dict(zip(("leaf_size", "key", "weight"), merged, strict=True)),
-            **{name: a[splits_before[tests]] if len(a) else a for name, a in per_split.items()},
+        splits, depths, tests, starts, several = _shape.prune(
+            self.splits, self.depths, self.starts, depth
         )
+        key, weight = self.key.astype(np.int32, copy=False), self.weight.astype(float, copy=False)
+        leaf_size, key, weight = _shape.merge(starts, several, key, weight, key.max() + 1)
+        per_split = {name: getattr(self, name) for name in _PER_SPLIT}
+        kept = {
+            name: array.take(tests, 0) if len(array) else array for name, array in per_split.items()
+        }
+        trees = Trees(splits, leaf_size=leaf_size, key=key, weight=weight, **kept)
+        vars(trees)["depths"] = depths  # already known
+        return trees
 
     @classmethod
     def join(cls, parts: Sequence["Trees"]) -> "Trees":
