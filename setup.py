@@ -30,6 +30,10 @@ def extension(pyx: Path) -> Extension:
 
 
 class BuildKernels(build_ext):
+    def run(self) -> None:
+        self.in_tree = self.inplace or self.editable_mode  # setuptools clears `inplace` to build
+        super().run()
+
     def build_extensions(self) -> None:
         self.openmp = self.openmp_flags()
         super().build_extensions()
@@ -37,7 +41,14 @@ class BuildKernels(build_ext):
     def build_extension(self, ext: Extension) -> None:
         built = Path(self.get_ext_fullpath(ext.name))
         digest = dict(ext.define_macros)["WW_SOURCE_DIGEST"].strip('"')
-        if built.exists() and digest.encode() in built.read_bytes():
+        beside_source = SOURCE / self.get_ext_filename(ext.name)
+        if (
+            self.in_tree
+            and beside_source.exists()
+            and digest.encode() in beside_source.read_bytes()
+        ):
+            built.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(beside_source, built)
             return
         built.unlink(missing_ok=True)
         ext.extra_compile_args += self.openmp

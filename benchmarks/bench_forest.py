@@ -80,22 +80,22 @@ def on_real_histograms() -> Iterator[Result]:
 
 
 def on_1000_classes() -> Iterator[Result]:
-    """Eight trees, since each takes scikit-learn about a gigabyte."""
+    """Twelve trees, since each takes scikit-learn 0.7 GB."""
     (rows, labels), (test, truth) = word_counts(100_000, 1000), word_counts(20_000, 1000, 1)
     rows, test = rows.astype(np.float32), test.astype(np.float32)
-    forest = RandomForestClassifier(8, 17, random_state=0)
+    forest = RandomForestClassifier(12, 17, random_state=0)
     fit, predict = partial(forest.fit, rows, labels), partial(forest.predict, test)
     ours, avx2 = timed(fit, 2)[0], timed_on_avx2(fit, 2)
     predicting, answers = timed(predict)
-    for name, peer in peers(8):
+    for name, peer in peers(12):
         theirs = timed(partial(peer.fit, rows, labels), 1)[0]
         peer_predicting, peer_answers = timed(partial(peer.predict, test), 2)
         quality = both(np.mean(answers == truth), np.mean(peer_answers == truth))
         target = {"scikit-learn RandomForest": 15, "oneDAL": 3}.get(name)
-        task = "Forest training, 100,000 rows × 1,000 classes, 8 trees"
+        task = "Forest training, 100,000 rows × 1,000 classes, 12 trees"
         yield Result(task, name, ours, theirs, "s", target, quality, avx2)
         if name == "scikit-learn RandomForest":
-            task = "Prediction, 20,000 rows × 1,000 classes, 8 trees"
+            task = "Prediction, 20,000 rows × 1,000 classes, 12 trees"
             yield Result(
                 task, name, predicting, peer_predicting, "s", 20, quality, timed_on_avx2(predict)
             )
@@ -103,7 +103,7 @@ def on_1000_classes() -> Iterator[Result]:
             with tempfile.TemporaryDirectory() as folder:
                 forest.save(path := Path(folder, "forest.h5"))
                 yield Result(
-                    "Saved model, 1,000 classes, 8 trees",
+                    "Saved model, 1,000 classes, 12 trees",
                     name,
                     path.stat().st_size,
                     pickled.size,
@@ -111,8 +111,8 @@ def on_1000_classes() -> Iterator[Result]:
                     100,
                 )
 
-    forest.set_params(n_estimators=24)
+    forest.set_params(n_estimators=60)
     one = timed(fit, 2)[0]
     forest.set_params(n_jobs=2)
-    task = "Forest training on two threads, 100,000 rows, 24 trees"
+    task = "Forest training on two threads, 100,000 rows, 60 trees"
     yield Result(task, "wordwood on one", timed(fit, 2)[0], one, "s", 1.8, "the same trees")

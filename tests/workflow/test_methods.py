@@ -167,6 +167,18 @@ def test_a_kernel_that_cannot_fit_is_refused_and_linear_trains_in_chunks(project
     assert [0.7 < float(row["top1"]) < 0.8 for row in project.summary()] == [True] * 3
 
 
+def test_normalising_categories_is_refused(tmp_path, monkeypatch):
+    table = pd.DataFrame({"kind": list("xy") * 20, "size": range(40), "label": list("aabb") * 10})
+    table.to_csv(tmp_path / "d.csv", index=False)
+    config = {
+        "datasets": {"d": {"vectors": "d.csv"}},
+        "features": {"norm": "l2"},
+        "extra_trees": {},
+    }
+    with pytest.raises(InputError, match="norm: none"):
+        planned(tmp_path, monkeypatch, config)
+
+
 def test_chi2_on_signed_features_is_refused(tmp_path, monkeypatch):
     np.savez(
         tmp_path / "d.npz", X=np.random.default_rng(0).normal(size=(40, 3)), y=np.arange(40) % 2

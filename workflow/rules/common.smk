@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import cache
 from pathlib import Path
 
 SPEC = "results/{dataset}/{stage}/{name}/spec.json"
@@ -23,8 +24,13 @@ def spec_path(wildcards):
     return SPEC.format(**wildcards)
 
 
+@cache
+def read_spec(path):
+    return json.loads(Path(path).read_text())
+
+
 def spec(wildcards):
-    return json.loads(Path(spec_path(wildcards)).read_text())
+    return read_spec(spec_path(wildcards))
 
 
 def parents(wildcards):

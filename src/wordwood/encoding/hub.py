@@ -23,7 +23,7 @@ def require_extra() -> None:
     if not all(find_spec(name) for name in ("torch", "transformers")):
         raise InputError(
             "features.encoding: pretrained needs PyTorch and transformers; "
-            "install them with `pip install 'wordwood[pretrained]'`"
+            "run `pip install '.[pretrained]'` in wordwood's checkout"
         )
 
 

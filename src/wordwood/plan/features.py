@@ -7,6 +7,7 @@ from typing import Any
 from wordwood.encoding.hub import find_network
 from wordwood.encoding.matrix import CHUNK_VALUES
 from wordwood.encoding.settings import check, completed, point_length, row_length
+from wordwood.errors import InputError
 from wordwood.plan.artefact import ALL_CORES, Artefact, Listing, Needs
 from wordwood.plan.cells import Features, grid
 
@@ -42,7 +43,12 @@ def plan_features(
     given = {**section, **override}
     if train.samples.kind == "vectors":
         files, width = (_vectors(train), _vectors(test)), train.samples.layout["n_features"]
-        points = grid(completed(given, "vectors"))
+        points = list(grid(completed(given, "vectors")))
+        if train.samples.layout["categorical"] and any(p["norm"] != "none" for p in points):
+            raise InputError(
+                f"datasets.{train.dataset}: features.norm would mix its categories into its other "
+                "columns; give this dataset `features: {norm: none}`"
+            )
         return [Features(point, width, None, *files, _columns(point, {})) for point in points]
     planned = []
     for name in given.get("encoding", ("bovw",)):

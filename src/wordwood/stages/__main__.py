@@ -1,6 +1,7 @@
 """Run one job: `python -m wordwood.stages SPEC`."""
 
 import argparse
+import gc
 import os
 import sys
 import time
@@ -34,6 +35,7 @@ def main() -> int:
         os.dup2(log.fileno(), 2)
     sys.stdout = sys.stderr
 
+    gc.set_threshold(50_000)  # importing NumPy would start dozens of collections
     job = Job.from_spec(args.spec, thread_count(args.threads))
     for leftover in job.output.parent.glob(".*.partial"):
         leftover.unlink()

@@ -36,6 +36,7 @@ WW_INLINE void ww_harmonic_inline(const ww_sparse_rows *x, int64_t n_x, const fl
             for (int64_t e = range[0]; e < range[1]; e++) {
                 const float inverse = x->inverses[e], *restrict column = panel[x->offsets[e]];
                 for (int j = 0; j < WW_PANEL; j++) part[j] += 1 / (inverse + column[j]);
+                __asm__ volatile(""); /* or GCC jams two rounds together, and then doesn't vectorise */
             }
             for (int j = 0; j < WW_PANEL; j++) sums[i * WW_PANEL + j] += part[j];
         }

@@ -23,7 +23,7 @@ cdef extern from "trees/walk.h" nogil:
     ww_step ww_leaf_step(int32_t, int32_t)
     void ww_route(const ww_source *, const ww_step *, const int32_t *, int32_t, int64_t, int64_t, int32_t *)
     void ww_add_leaves(const ww_leaves *, const int32_t *, int64_t, int64_t, double *, int)
-    int32_t ww_top_class(const ww_leaves *, const int32_t *, int64_t, int64_t, double *, int)
+    int32_t ww_top_class(const ww_leaves *, const int32_t *, int64_t, int64_t, double *, int32_t *, int)
 
 
 STEP = np.dtype([("threshold", "f8"), ("feature", "i4"), ("right", "i4")])
@@ -116,8 +116,12 @@ def top_classes(
     cdef ww_leaves table = ww_leaves(&starts[0], &keys[0], &values[0], n_classes)
     cdef int64_t row, n = leaves.shape[0], count = leaves.shape[1]
     cdef double[:, ::1] scratch = np.zeros((threads, n_classes + 16))  # no cache line is shared
+    cdef int32_t[:, ::1] touched = np.empty((threads, n_classes + 16), np.int32)
     found = np.empty(n, np.int32)
     cdef int32_t[::1] best = found
     for row in prange(n, nogil=True, schedule="static", num_threads=threads):
-        best[row] = ww_top_class(&table, &leaves[row, 0], count, (n - 1 - row) * count, &scratch[threadid(), 0], simd)
+        best[row] = ww_top_class(
+            &table, &leaves[row, 0], count, (n - 1 - row) * count,
+            &scratch[threadid(), 0], &touched[threadid(), 0], simd,
+        )
     return found

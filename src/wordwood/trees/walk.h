@@ -135,24 +135,37 @@ static inline void ww_add_leaves(const ww_leaves *table, const int32_t *leaves, 
     ww_add_leaves_portable(table, leaves, count, ahead, scores);
 }
 
-/* The first class with the top score, in time that depends on the leaves' entries alone.
- * `scores` is scratch space: all zeros before and after. */
+/* The first class with the top mean score. With few leaves for the classes, its time depends on
+ * their entries alone. `scores` is all zeros before and after; `touched` has room for n_outputs. */
 static inline int32_t ww_top_class(const ww_leaves *table, const int32_t *leaves, int64_t count,
-                                   int64_t ahead, double *scores, int simd) {
-    ww_add_leaves(table, leaves, count, ahead, scores, simd);
-    int32_t best = 0;
+                                   int64_t ahead, double *scores, int32_t *touched, int simd) {
+    int64_t n = 0;
+    for (int64_t i = 0; i < count; i++) n += table->starts[leaves[i] + 1] - table->starts[leaves[i]];
     double top = 0;
-    for (int64_t i = 0, whole = 0; i < count && !whole; i++) {
-        int64_t start = table->starts[leaves[i]], size = table->starts[leaves[i] + 1] - start;
-        whole = size == table->n_outputs || 4 * count > table->n_outputs;
-        for (int64_t e = 0; e < (whole ? table->n_outputs : size); e++) {
-            int32_t key = whole ? e : table->keys[start + e];
-            if (scores[key] > top * count * 0.999) {
-                double mean = scores[key] / count; /* rounded, and so tied, as the scores are */
-                if (mean > top || (mean == top && key < best)) top = mean, best = key;
+    if (n < table->n_outputs) {
+        n = 0;
+        for (int64_t i = 0; i < count; i++) {
+            if (i + 16 < count + ahead) {
+                int64_t soon = table->starts[leaves[i + 8]];
+                __builtin_prefetch(table->starts + leaves[i + 16]);
+                __builtin_prefetch(table->keys + soon), __builtin_prefetch(table->shares + soon);
             }
-            scores[key] = 0;
+            for (int64_t e = table->starts[leaves[i]]; e < table->starts[leaves[i] + 1]; e++) {
+                double sum = scores[touched[n++] = table->keys[e]] += table->shares[e];
+                top = sum > top ? sum : top;
+            }
         }
+    } else {
+        ww_add_leaves(table, leaves, count, ahead, scores, simd);
+        for (n = 0; n < table->n_outputs; n++) touched[n] = n, top = scores[n] > top ? scores[n] : top;
+    }
+    int32_t best = INT32_MAX;
+    for (int64_t i = 0; i < n; i++) {
+        int32_t key = touched[i];
+        /* Means are rounded, and so tied, just as the scores are. */
+        int32_t candidate = key | (-(scores[key] / count != top / count) & INT32_MAX);
+        best = candidate < best ? candidate : best;
+        scores[key] = 0;
     }
     return best;
 }
