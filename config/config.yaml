@@ -1,4 +1,4 @@
-# The demo: every method, on real images that come with installed packages.
+# The demo: every kind of classifier, on real images that come with installed packages.
 # For your own images, see docs/tutorial.md; for every key, docs/config.md.
 study: demo
 seed: 0

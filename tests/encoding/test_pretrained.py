@@ -17,7 +17,7 @@ PHOTOS = [data.chelsea(), data.coffee(), data.astronaut(), data.rocket()]
 
 def test_without_the_extra_the_remedy_is_named(monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"wordwood\[pretrained\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[pretrained\]"):
         ImageEncoder("pretrained", model="any").fit(PHOTOS)
 
 

@@ -51,9 +51,9 @@ def on_slurm(project, *options):
     command = project.command(CONFIG, "--profile", PROFILES / "slurm", *options)
     del command[command.index("--cores") : command.index("--cores") + 2]
     quickly = ["--seconds-between-status-checks", "1", "--latency-wait", "5"]
-    return subprocess.run(
-        ["bash", wrapper, *command, *quickly], capture_output=True, text=True, timeout=600
-    )
+    # The wrapper sizes its node with nproc, which heeds OMP_NUM_THREADS.
+    wrapped = ["env", "-u", "OMP_NUM_THREADS", "bash", wrapper, *command, *quickly]
+    return subprocess.run(wrapped, capture_output=True, text=True, timeout=600)
 
 
 def test_slurm_gives_the_numbers_of_a_local_run(local, tmp_path):
