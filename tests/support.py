@@ -41,6 +41,19 @@ def write_stripes(folder, classes=("a", "b", "c"), each=10, seed=0):
     return folder
 
 
+def run_snippet(language, code, folder):
+    """Run a docs page's `sh` or `python` block as a reader would, and return what it printed."""
+    done = subprocess.run(
+        ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code],
+        cwd=folder,
+        env=os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 class Project:
     """A working directory for the real workflow."""
 

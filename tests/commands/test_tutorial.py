@@ -1,12 +1,9 @@
 import csv
-import os
 import re
-import subprocess
-import sys
 
 import numpy as np
 from PIL import Image
-from support import BIN, ROOT, stripes, write_stripes
+from support import ROOT, run_snippet, stripes, write_stripes
 
 TREES = ["birch", "oak", "pine"]
 
@@ -20,15 +17,7 @@ def test_the_tutorial_takes_a_folder_to_predictions(tmp_path):
     page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
     printed = []
     for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
-        done = subprocess.run(
-            ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code],
-            cwd=tmp_path,
-            env=os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        printed.append(done.stdout)
+        printed.append(run_snippet(language, code, tmp_path))
 
     with (tmp_path / "labels.csv").open() as stream:
         assert [row["label"] for row in csv.DictReader(stream)] == TREES

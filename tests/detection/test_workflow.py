@@ -1,14 +1,11 @@
 import csv
-import os
 import re
-import subprocess
-import sys
 
 import numpy as np
 import yaml
 from PIL import Image
 from rings import background, scene
-from support import BIN, ROOT
+from support import ROOT, run_snippet
 
 from wordwood import Detector
 from wordwood.detection.demo import demo_sources
@@ -35,14 +32,7 @@ def test_the_tutorial_takes_crops_to_boxes(tmp_path):
             config["detectors"]["faces"] |= small  # the paths given win over the demo's
             (folder / "faces.yaml").write_text(yaml.safe_dump(config))
             continue
-        done = subprocess.run(
-            ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code],
-            cwd=folder,
-            env=os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
+        run_snippet(language, code, folder)
 
     (row,) = rows_of(folder / "reports" / "detectors.csv")
     assert int(row["stages"]) > 3 and int(row["false_alarms"]) < 200

@@ -5,10 +5,11 @@ never on the rest of the grid, so a cell is the same whether or not others are p
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from wordwood.plan.artefact import Artefact, Needs
-from wordwood.plan.cells import Training
+from wordwood.plan.cells import Cell, Training
 
 
 def ceiling(depth: int) -> int:
@@ -59,3 +60,27 @@ def cutting_needs(training: Training, n_trees: int) -> Needs:
     """Of reading a forest's blocks, one at a time."""
     n_rows = len(training.samples)
     return Needs(1, 70 * n_rows * block_size(n_rows), 3e-8 * n_rows * n_trees)
+
+
+def forest_cell(
+    training: Training,
+    method: str,
+    name: str,
+    depth: int | None,
+    grown: list[Artefact],
+    columns: dict[str, Any],
+) -> Cell:
+    """The first `columns["trees"]` of these axis-aligned trees, cut at `depth`."""
+    n_trees = columns["trees"]
+    needs = cutting_needs(training, n_trees)
+    return training.cell(
+        method,
+        "forest",
+        name,
+        {"trees": n_trees, "depth": depth, "class_weight": training.class_weight},
+        {"blocks": grown},
+        section=method,
+        needs=needs,
+        columns=columns,
+        scoring=replace(needs, seconds=1.5e-7 * n_trees),
+    )

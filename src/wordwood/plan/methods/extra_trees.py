@@ -1,10 +1,9 @@
 """Extra-Trees: one cell for each (T, K)."""
 
-from dataclasses import replace
 from typing import Any
 
 from wordwood.plan.artefact import Needs
-from wordwood.plan.blocks import blocks, cutting_needs
+from wordwood.plan.blocks import blocks, forest_cell
 from wordwood.plan.cells import Cell, Training
 from wordwood.trees.extra import tests_per_node
 
@@ -47,15 +46,5 @@ def _cell(n_trees: int, k: int | str, training: Training) -> Cell:
         tree_seconds=seconds,
         data_bytes=memory,
     )
-    needs = cutting_needs(training, n_trees)
-    return training.cell(
-        "extra_trees",
-        "forest",
-        f"T{n_trees}_K{k}",
-        {"trees": n_trees, "depth": None, "class_weight": training.class_weight},
-        {"blocks": grown},
-        section="extra_trees",
-        needs=needs,
-        columns={"trees": n_trees, "k": k},
-        scoring=replace(needs, seconds=1.5e-7 * n_trees),
-    )
+    columns = {"trees": n_trees, "k": k}
+    return forest_cell(training, "extra_trees", f"T{n_trees}_K{k}", None, grown, columns)

@@ -1,12 +1,11 @@
 """The thesis's random forest: one cell for each (T, D)."""
 
-from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 from wordwood.plan.artefact import ALL_CORES, Needs
-from wordwood.plan.blocks import blocks, ceiling, cutting_needs
+from wordwood.plan.blocks import blocks, ceiling, forest_cell
 from wordwood.plan.cells import Cell, Training, grid
+from wordwood.plan.methods import oblique
 
 TAKES = "features"
 TASKS = {"classes", "number"}
@@ -16,9 +15,8 @@ _GROWTH = ("features_per_node", "thresholds", "min_gain", "bootstrap")
 def cells(settings: dict[str, Any], training: Training) -> list[Cell]:
     found = []
     for split in settings["split"]:
-        chosen = settings | {"split": split}
         if split == "oblique":
-            found += import_module("wordwood.plan.methods.oblique").cells(chosen, training)
+            found += oblique.cells(settings, training)
         else:
             swept = {key: settings[key] for key in (*_GROWTH, "trees", "depth")}
             found += [_cell(point, training) for point in grid(swept)]
@@ -43,16 +41,6 @@ def _cell(point: dict[str, Any], training: Training) -> Cell:
         tree_seconds=3e-9 * tests * n_rows,
         data_bytes=values,
     )
-    needs = cutting_needs(training, n_trees)
-    return training.cell(
-        "forest",
-        "forest",
-        f"T{n_trees}_D{depth}",
-        {"trees": n_trees, "depth": depth, "class_weight": training.class_weight},
-        {"blocks": grown},
-        section="forest",
-        needs=needs,
-        columns={key: value for key, value in point.items() if key != "bootstrap"}
-        | {"splitter": "axis"},
-        scoring=replace(needs, seconds=1.5e-7 * n_trees),
-    )
+    columns = {key: value for key, value in point.items() if key != "bootstrap"}
+    columns["splitter"] = "axis"
+    return forest_cell(training, "forest", f"T{n_trees}_D{depth}", depth, grown, columns)
