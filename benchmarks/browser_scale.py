@@ -55,7 +55,7 @@ def write_results() -> Path:
             yield scores
 
     MODEL.write("model.h5", {"type": "forest", "about": json.dumps({})})
-    state = assess_classes(chunks(), targets, CLASSES, Path()) | {
+    state = assess_classes(chunks(), targets, np.arange(len(targets)), CLASSES, Path()) | {
         "classes": samples.classes,
         "targets": targets,
         "model": Link(Path("model.h5")),

@@ -8,7 +8,7 @@ import csv
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import cv2
@@ -41,6 +41,11 @@ STUDIES = {
     "pretrained": ({"encoding": "pretrained"}, BOTH, PHOTOS),
 }
 KERNELS = {"bovw": ["chi2", "linear"], "synthetic": "linear"}
+
+
+def datasets_of(names: Iterable[str]) -> dict:
+    """As their published protocols have them, with any copies."""
+    return {n: {"images": str(DATA / n), "split": SPLITS[n], "duplicates": "keep"} for n in names}
 
 
 def run(study: str, datasets: dict, features: dict, splits: list[str]) -> list[dict]:
@@ -79,7 +84,7 @@ def cpu_seconds(work: Callable, data: object) -> float:
 
 def encodings(study: str) -> Iterator[list[str]]:
     features, splits, names = STUDIES[study]
-    datasets = {name: {"images": str(DATA / name), "split": SPLITS[name]} for name in names}
+    datasets = datasets_of(names)
     rows = run(study, datasets, features, splits)
     paths, _, places = real.images(TIMED)
     pictures = np.array(paths)[places == 20][:: 8 if study == "pretrained" else 1]
@@ -123,7 +128,7 @@ def costs() -> Iterator[list[str]]:
     found = []
     for study in ("bovw", "fisher"):
         features, splits, names = STUDIES[study]
-        datasets = {name: {"images": str(DATA / name), "split": SPLITS[name]} for name in names}
+        datasets = datasets_of(names)
         found += [
             (study, r) for r in run(study, datasets, features, splits) if r["dataset"] in PHOTOS
         ]

@@ -3,12 +3,15 @@ datasets:
   caltech256-20-15:
     images: data/caltech256-20
     split: {train: 15, test: rest}
+    duplicates: keep
   caltech256-20-40:
     images: data/caltech256-20
     split: {train: 40, test: 40}
+    duplicates: keep
   caltech101-30:
     images: data/caltech101-30
     split: {train: 15, test: 15}
+    duplicates: keep
 
 features: {norm: none}
 

@@ -5,6 +5,7 @@ datasets:
   orl:
     images: data/orl
     split: {train: 5}
+    duplicates: keep
 
 features: {encoding: [bovw, pixels]}
 extra_trees: {trees: 100}

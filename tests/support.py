@@ -11,6 +11,10 @@ import pytest
 import yaml
 from PIL import Image
 
+from wordwood.plan.artefact import ancestry
+from wordwood.stages import dataset
+from wordwood.stages.job import Job
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 BIN = Path(sys.executable).parent
@@ -39,6 +43,38 @@ def write_stripes(folder, classes=("a", "b", "c"), each=10, seed=0):
             picture = stripes(np.pi * number / len(classes), rng)
             Image.fromarray(picture).save(folder / name / f"{index}.png")
     return folder
+
+
+def scene(rng, size=(120, 90)):
+    """A colour picture with detail at every scale, unlike any other that is drawn."""
+    layers = (
+        np.asarray(Image.fromarray(rng.integers(0, 256, (n, n, 3), np.uint8)).resize(size), float)
+        for n in (4, 8, 16, 32)
+    )
+    return Image.fromarray((sum(layers) / 2.5 - 80).clip(0, 255).astype(np.uint8))
+
+
+def save(picture, path, **options):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    picture = Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture
+    picture.save(path, **options)
+
+
+def write_scenes(folder, classes="ab", each=10, seed=0):
+    rng = np.random.default_rng(seed)
+    for name in classes:
+        for index in range(each):
+            save(scene(rng), Path(folder, name, f"{index}.png"))
+    return folder
+
+
+def table_of(split):
+    """The rows of a planned split's split.csv."""
+    for node in ancestry([split.table]):
+        node.prepare()
+    dataset.run(Job.from_spec(split.table.path.with_name("spec.json"), 1))
+    with split.table.path.open() as stream:
+        return list(csv.reader(stream))
 
 
 def run_snippet(language, code, folder):

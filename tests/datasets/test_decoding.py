@@ -11,7 +11,7 @@ from PIL import Image
 from support import shared
 
 from wordwood import read_image
-from wordwood.datasets.digests import image_digest, stack_digests
+from wordwood.datasets.survey import look_at, stack_digests
 
 Y, X = np.mgrid[:40, :64]
 RGB = np.dstack([X * 4, Y * 6, 255 * ((X < 20) & (Y < 12))]).astype(np.uint8)
@@ -51,7 +51,7 @@ def test_every_ordinary_image():
     assert len(rows) >= 50
     for row in rows:
         if row["expect"] == "refuse":
-            for read in (read_image, image_digest):
+            for read in (read_image, look_at):
                 with pytest.raises(ValueError, match=row["file"]):
                     read(folder / row["file"])
         else:
@@ -148,17 +148,22 @@ def test_a_200_megapixel_photo_decodes_at_reduced_size(tmp_path):
     assert read_image(tmp_path / "x.jpg", max_side=300).shape == (1530, 2040)
 
 
-@pytest.mark.parametrize("size", [(1200, 900), (601, 1199), (2400, 5), (200, 100)])
+@pytest.mark.parametrize("size", [(1200, 900), (601, 1199), (2400, 400), (200, 100)])
 def test_reduction_never_goes_below_max_side(tmp_path, size):
     Image.new("RGB", size).save(tmp_path / "x.jpg")
     longest = max(read_image(tmp_path / "x.jpg", max_side=300).shape)
     assert min(300, max(size)) <= longest <= 600
 
 
+def test_a_strip_keeps_its_width(tmp_path):
+    Image.new("RGB", (4000, 80)).save(tmp_path / "x.jpg")
+    assert read_image(tmp_path / "x.jpg", max_side=300).shape == (40, 2000)
+
+
 def test_digests_follow_the_colour_pixels(tmp_path):
     def digest(pixels, name, **options):
         Image.fromarray(pixels).save(tmp_path / name, **options)
-        return image_digest(tmp_path / name)
+        return look_at(tmp_path / name)[1]["digest"]
 
     assert digest(RGB, "a.png") == digest(np.rot90(RGB), "b.tif", exif=exif(6))
     assert digest(RGB, "c.jpg") == digest(np.asarray(Image.open(tmp_path / "c.jpg")), "c.bmp")

@@ -91,8 +91,8 @@ def test_only_changed_files_are_decoded_again(plan, monkeypatch):
     for name in ("a/0", "a/1"):  # of one size
         Image.open(root / f"{name}.png").save(root / f"{name}.png", "BMP")
     before = plan(images="photos")[0]
-    decoded, digest = [], survey.image_digest
-    monkeypatch.setattr(survey, "image_digest", lambda path: decoded.append(path) or digest(path))
+    decoded, digest = [], survey.look_at
+    monkeypatch.setattr(survey, "look_at", lambda path: decoded.append(path) or digest(path))
     assert plan(images="photos")[0].table.path == before.table.path and decoded == []
     dated = os.stat(root / "a/0.png")
     shutil.copyfile(root / "a/1.png", root / "a/0.png")
@@ -187,7 +187,7 @@ def test_idx_files(plan):
 
 
 def test_mnist(plan):
-    (split,) = plan(images=str(shared("data/mnist")))
+    (split,) = plan(images=str(shared("data/mnist")), duplicates="keep")
     assert (len(split.train.samples), len(split.test.samples)) == (60_000, 10_000)
     assert split.test.samples.targets[:5].tolist() == [7, 2, 1, 0, 4]
 

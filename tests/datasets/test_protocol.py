@@ -1,4 +1,3 @@
-import csv
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,14 +7,11 @@ import pytest
 from PIL import Image
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from support import write_stripes
+from support import table_of, write_stripes
 
 from wordwood import InputError
 from wordwood.datasets.catalogue import listed
 from wordwood.datasets.splits import inner_folds, inner_split, with_copies_grouped
-from wordwood.plan.artefact import ancestry
-from wordwood.stages import dataset
-from wordwood.stages.job import Job
 
 
 def vectors(y, X=None, **more):
@@ -29,14 +25,6 @@ def counts(listing):
 
 def rows(listing):
     return set(listing.samples.row.tolist())
-
-
-def table_of(split):
-    for node in ancestry([split.table]):
-        node.prepare()
-    dataset.run(Job.from_spec(split.table.path.with_name("spec.json"), 1))
-    with split.table.path.open() as stream:
-        return list(csv.reader(stream))
 
 
 def test_the_default_is_a_seeded_stratified_80_20(plan):

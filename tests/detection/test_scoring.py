@@ -46,3 +46,8 @@ def test_curves_with_ties_are_those_of_scikit_learn():
     precision, recall, _ = precision_recall_curve(right, scores)
     assert result.precision == pytest.approx(precision[-2::-1])
     assert result.recall == pytest.approx(recall[-2::-1])
+
+
+def test_a_loose_box_is_right_only_at_the_lower_overlap():
+    found, truth = [np.array([[0.0, 0, 10, 4, 1]])], [np.array([[0, 0, 10, 10]])]
+    assert [tally(found, truth, overlap).average_precision for overlap in (0.3, 0.5)] == [1, 0]

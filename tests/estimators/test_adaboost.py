@@ -4,9 +4,10 @@ from sklearn import ensemble
 from sklearn.datasets import load_digits
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
+from support import shared
 
 import wordwood
-from wordwood import AdaBoostClassifier
+from wordwood import AdaBoostClassifier, ImageEncoder
 
 X, Y = load_digits(return_X_y=True)
 
@@ -56,3 +57,28 @@ def test_a_saved_model_scores_the_same(tmp_path):
     np.testing.assert_array_equal(
         wordwood.load(tmp_path / "m.h5").predict_proba(X), model.predict_proba(X)
     )
+
+
+def test_on_few_rows_with_many_ties_it_keeps_up_with_scikit_learn():
+    paths = [shared(f"data/orl/s{person}/{n}.pgm") for person in range(1, 13) for n in range(1, 11)]
+    labels, train = np.arange(120) // 10, np.arange(120) % 10 < 5
+    rows = ImageEncoder(words=300).fit(np.array(paths)[train], labels[train]).transform(paths)
+
+    def median(make):
+        models = (make(seed).fit(rows[train], labels[train]) for seed in range(9))
+        return np.median([model.score(rows[~train], labels[~train]) for model in models])
+
+    member = DecisionTreeClassifier(max_depth=3)
+    ours = median(lambda seed: AdaBoostClassifier(40, 3, random_state=seed))
+    theirs = median(
+        lambda seed: ensemble.AdaBoostClassifier(member, n_estimators=40, random_state=seed)
+    )
+    assert ours >= max(theirs, 0.45)
+
+
+def test_features_that_tie_are_drawn_by_lot():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 1))
+    labels = rows[:, 0] + rng.normal(size=200) > 0
+    used = AdaBoostClassifier(100).fit(rows.repeat(4, axis=1), labels).model_.trees.feature
+    assert np.bincount(used).min() > len(used) / 10

@@ -15,8 +15,10 @@ def problem(seed, n=400, classes=12, levels=None):
     return (np.round(scores * levels) if levels else scores).astype(np.float32), targets
 
 
-def assess(scores, targets, folder, chunks=1):
-    return scoring.assess_classes(np.array_split(scores, chunks), targets, scores.shape[1], folder)
+def assess(scores, targets, folder, chunks=1, groups=None):
+    groups = np.arange(len(targets)) if groups is None else groups
+    parts = np.array_split(scores, chunks)
+    return scoring.assess_classes(parts, targets, groups, scores.shape[1], folder)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -49,20 +51,20 @@ def test_average_precision_and_curves_equal_scikit_learn(levels, tmp_path):
 
 
 @pytest.mark.parametrize("classes", [2, 7, 30])
-def test_ties_go_against_the_true_class_and_are_otherwise_in_order(classes, tmp_path):
+def test_ties_go_to_the_first_class_whichever_is_true(classes, tmp_path):
     scores, targets = problem(5, classes=classes, levels=1)
     scores[scores < -1] = -np.inf
     found = assess(scores, targets, tmp_path)
-    order = np.lexsort((np.eye(classes)[targets], -scores))
+    order = np.argsort(-scores, kind="stable")
     assert np.array_equal(found["by_sample"]["top_classes"], order[:, :10])
     assert np.array_equal(found["by_sample"]["rank"], 1 + (order == targets[:, None]).argmax(1))
     best = np.argsort(-scores.T, kind="stable")[:, :200]
     assert np.array_equal(found["by_class"]["top_samples"], best)
 
 
-def test_a_model_that_says_nothing_is_never_right(tmp_path):
+def test_a_model_that_says_nothing_scores_chance(tmp_path):
     metrics = assess(np.zeros((60, 6), "f"), np.arange(60) % 6, tmp_path)["metrics"]
-    assert metrics["top5"] == metrics["balanced_accuracy"] == 0
+    assert (metrics["top5"], metrics["balanced_accuracy"]) == pytest.approx((5 / 6, 1 / 6))
     assert metrics["map"] == pytest.approx(metrics["map_chance"])
 
 
@@ -109,8 +111,61 @@ def test_numeric_targets_equal_scikit_learn():
     rng = np.random.default_rng(8)
     targets = rng.normal(size=200)
     predicted = targets + rng.normal(0, 0.5, 200)
-    metrics = number_metrics(predicted, targets)
+    metrics = number_metrics(predicted, targets, np.arange(200))
     assert metrics["mse"] == pytest.approx(peer.mean_squared_error(targets, predicted))
     assert metrics["r2"] == pytest.approx(peer.r2_score(targets, predicted))
     assert metrics["mse_low"] < 0.25 < metrics["mse_high"] < metrics["mse_chance"]
-    assert np.isnan(number_metrics(predicted, np.full(200, 0.1))["r2"])
+    assert np.isnan(number_metrics(predicted, np.full(200, 0.1), np.arange(200))["r2"])
+
+
+def test_without_groups_the_interval_is_wilsons(tmp_path):
+    scores, targets = problem(9)
+    metrics = assess(scores, targets, tmp_path)["metrics"]
+    right = int(np.sum(scores.argmax(axis=1) == targets))
+    expected = stats.binomtest(right, len(targets)).proportion_ci(method="wilson")
+    assert (metrics["top1_low"], metrics["top1_high"]) == pytest.approx(tuple(expected))
+
+
+def test_repeats_count_as_one(tmp_path):
+    scores, targets = problem(10, n=30, classes=3)
+    once = assess(scores, targets, tmp_path)["metrics"]
+    again = np.arange(30).repeat(7)
+    repeated = assess(scores[again], targets[again], tmp_path, groups=again)["metrics"]
+    assert repeated == pytest.approx(once)
+
+
+@pytest.mark.parametrize("spread", [0, 1, 3])
+@pytest.mark.parametrize("skill", [0.5, 2.5])
+@pytest.mark.parametrize("mixed", [False, True])
+def test_intervals_cover_the_true_scores_with_eight_groups(spread, skill, mixed, tmp_path):
+    """Each group is easy or hard as a whole. It has one class or, if `mixed`, both."""
+    rng = np.random.default_rng(11)
+
+    def metrics(count):
+        groups = np.arange(count).repeat(rng.integers(5, 40, count))
+        targets = (np.arange(len(groups)) if mixed else groups) % 2
+        margin = skill + rng.normal(0, spread, count)[groups] + rng.normal(size=len(groups))
+        scores = margin[:, None] * (2 * np.eye(2)[targets] - 1)
+        return assess(scores, targets, tmp_path, groups=groups)["metrics"]
+
+    truth, trials = metrics(20_000), [metrics(8) for _ in range(300)]
+    for name in ("top1", "balanced_accuracy", "map"):
+        covered = [trial[f"{name}_low"] <= truth[name] <= trial[f"{name}_high"] for trial in trials]
+        assert np.mean(covered) >= 0.9, name
+
+
+def test_many_groups_that_do_not_differ_are_not_counted_as_single_samples(tmp_path):
+    scores, targets = problem(12, n=5000, classes=3)
+    metrics = assess(scores, targets, tmp_path, groups=np.arange(5000) % 100)["metrics"]
+    low, high = wilson(metrics["top1"], 100)
+    assert metrics["top1_high"] - metrics["top1_low"] < (high - low) / 3
+
+
+@pytest.mark.parametrize("spread", [0, 1, 3])
+def test_the_interval_of_a_squared_error_covers_it_with_eight_groups(spread):
+    rng, groups, covered = np.random.default_rng(13), np.arange(8).repeat(20), []
+    for _ in range(500):
+        errors = rng.normal(0, spread, 8)[groups] + rng.normal(size=160)
+        metrics = number_metrics(errors + groups, groups.astype(float), groups)
+        covered.append(metrics["mse_low"] <= spread**2 + 1 <= metrics["mse_high"])
+    assert np.mean(covered) >= 0.9

@@ -55,3 +55,29 @@ def test_the_short_table_marks_the_selected_model_and_keeps_every_method():
     assert lines[4].split()[:6] == ["forest", "T=30", "*", "60.0%", "±", "14.1"]
     assert lines[11].startswith("svm")
     assert lines[12].startswith("… and 14 more")
+
+
+def test_folds_narrow_the_interval_and_other_replicas_do_not():
+    replicas = [row("svm", None, replica, 0.6) for replica in range(8)]
+    folds = [own | {"fold": own["replica"] % 4} for own in replicas]
+    lows = [summary_of(rows).means()[0]["balanced_accuracy_low"] for rows in (replicas, folds)]
+    assert lows == pytest.approx([0.5, 0.55])
+
+
+@pytest.mark.parametrize("selected", [False, True])
+@pytest.mark.parametrize(
+    ("score", "more", "remark"),
+    [
+        (0.3, {}, "The interval includes chance (25.0%)"),
+        (0.1, {}, "worse than chance"),
+        (
+            0.6,
+            {"top1": 0.7, "top1_chance": 0.8},
+            "is 70.0%, and always answering the largest class gets 80.0%",
+        ),
+        (0.6, {"caveat": "Mind this."}, "Mind this."),
+    ],
+)
+def test_a_headline_says_what_it_rests_on(selected, score, more, remark):
+    assert remark in short_report(summary_of([row("svm", None, 0, score, selected) | more]))
+    assert remark not in short_report(summary_of([row("svm", None, 0, 0.6, selected)]))

@@ -70,3 +70,14 @@ def test_threads_keep_the_order_and_run_only_a_little_ahead():
     results = in_order(lambda item: item * item, items, 2)
     assert [next(results) for _ in range(5)] == [0, 1, 4, 9, 16]
     assert next(items) < 20
+
+
+def test_strips_have_descriptors_but_no_more_than_a_square():
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        step, bin_size, short, long = rng.integers([1, 2, 25, 2000], [20, 9, 120, 9000]).tolist()
+        extractor = replace(
+            EXTRACTOR, step=step, bin_size=bin_size, max_side=rng.choice([48, 300]).item()
+        )
+        strip = rng.integers(0, 256, rng.permutation([short, long]), np.uint8)
+        assert 0 < len(extractor(strip).frames) <= extractor.most_patches

@@ -128,7 +128,7 @@ def test_caps_reach_every_method_before_second_cells_and_replicas(tmp_path):
 def test_a_capped_list_has_a_wrong_a_right_and_the_highest_image_of_each_class(tmp_path):
     targets = np.repeat(np.arange(40), 50)
     scores = np.random.default_rng(0).normal(size=(2000, 40)) + 2 * np.eye(40)[targets]
-    state = assess_classes([scores], targets, 40, tmp_path)
+    state = assess_classes([scores], targets, np.arange(len(targets)), 40, tmp_path)
     EVALUATION.write(tmp_path / "e.h5", state | {"classes": ["c"] * 40, "targets": targets})
     answers = Answers(tmp_path / "e.h5")
     listed = answers.listed(200)

@@ -57,6 +57,18 @@ additionalProperties:
         test:
           description: The test labels.
           type: string
+    files:
+      description: >-
+        Use only the images that match one of these globs, such as `"*.jpg"` or `"*/Imgs/*"`.
+      type: array
+      items: {type: string, minLength: 1}
+      default: []
+    group_pattern:
+      description: >-
+        A regular expression that finds an image's group in its file name, such as
+        `'(patient\d+)_'`. Images of one group stay on one side of every split.
+      type: string
+      minLength: 1
     target:
       description: The column of a table to predict. If not given, `label`, `target` or `class`.
       type: string
@@ -68,6 +80,11 @@ additionalProperties:
       default: auto
     categorical:
       description: Columns of a table whose numbers are category codes. Columns of text always are.
+      type: array
+      items: {type: string}
+      default: []
+    numeric:
+      description: Columns of a table to learn from as numbers, although they look like identifiers.
       type: array
       items: {type: string}
       default: []
@@ -125,8 +142,8 @@ additionalProperties:
       default: 1
     duplicates:
       description: >-
-        `separate` never lets copies of one sample be both learnt from and scored. `keep` repeats
-        a published protocol as it stands.
+        `separate` never lets copies or near copies of one sample be both learnt from and scored.
+        `keep` repeats a published protocol as it stands.
       enum: [separate, keep]
       default: separate
     unreadable:

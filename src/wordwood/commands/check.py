@@ -17,7 +17,9 @@ def run(args: argparse.Namespace) -> int:
 
     from wordwood.config import resolve
     from wordwood.datasets.protocol import trials
-    from wordwood.datasets.sources import copy_sets, read_catalogue
+    from wordwood.datasets.sources import read_catalogue
+    from wordwood.encoding.settings import completed
+    from wordwood.features.undescribed import undescribed
 
     settings = resolve({"datasets": {"FOLDER": {"images": args.folder}}})["datasets"]["FOLDER"]
     catalogue = read_catalogue(settings)
@@ -31,14 +33,16 @@ def run(args: argparse.Namespace) -> int:
     faults = []
     try:
         (trial,) = trials(catalogue, settings, seed=0)
-        notes += trial.notes
+        notes += trial.notes + [trial.caveat] * bool(trial.caveat)
         print(f"\nBy default, {len(trial.train):,} would train and {len(trial.test):,} would test.")
     except InputError as fault:
         faults.append(str(fault))
     _section(
-        "Copies, which are never both learnt from and scored",
-        [" = ".join(map(samples.name, indices.tolist())) for indices in copy_sets(samples)],
+        "Copies (=) and near copies (≈), which are never both learnt from and scored",
+        [catalogue.families.written(members) for members in catalogue.families.sets],
     )
+    if len(samples):
+        notes += undescribed(catalogue, completed({}, "bovw"), None)
     _section("Notes", notes)
     _section(
         "Unreadable files, which stop a run unless the config says `unreadable: skip`",

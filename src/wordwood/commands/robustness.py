@@ -27,7 +27,8 @@ def run(args: argparse.Namespace) -> int:
     from wordwood.spreadsheet import write_rows
 
     given = {key: vars(args)[key] for key in (*OPTIONS, "images") if vars(args)[key] is not None}
-    config = resolve({"robustness": given, "datasets": {"d": {"images": args.folder}}}, "options")
+    dataset = {"images": args.folder, "duplicates": "keep"}  # nothing is split here
+    config = resolve({"robustness": given, "datasets": {"d": dataset}}, "options")
     predictor = Predictor(args.model)
     catalogue = read_catalogue(config["datasets"]["d"])
     accept(catalogue, skip=False)

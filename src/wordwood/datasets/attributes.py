@@ -16,6 +16,11 @@ MAX_CATEGORIES = 10_000
 _NUMERIC = re.compile(r"[\s(<>$€£+\-−.,]*\d")  # meant as a number, however it is written
 _MARKED = re.compile(r"\s*[+-]?\d*[.,]\d+([eE][+-]?\d+)?\s*")
 _THOUSANDS = re.compile(r"\s*[+-]?[1-9]\d{0,2}[.,]\d{3}\s*")
+_WHOLE = re.compile(r"\s*(\d{1,30})([.,]0)?\s*")
+_COUNTER = re.compile(
+    r"(?i:(.*[\W_])?(id|uid|idx|index)|(row|line|sample|record|case|serial|obs|s)?[\W_]*"
+    r"(id|no|nr|num|number)\.?|row|line|record|obs|#|unnamed: 0)|.*[a-z]I[dD]"
+)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -33,13 +38,23 @@ class Attributes:
         self.decimal = _decimal_mark(self.head, table.separator)
 
     @classmethod
-    def inferred(cls, table: Table, columns: list[int], categorical: Sequence[int]) -> "Attributes":
+    def inferred(
+        cls, table: Table, columns: list[int], categorical: Sequence[int], numeric: Sequence[int]
+    ) -> "Attributes":
         """Columns are categorical if they are named so, or if their first rows hold no number."""
         attributes = cls(table, columns)
         for position, column in enumerate(columns):
             cells = (row[column] for _, row in attributes.head)
             if column in categorical:
                 attributes.categories[position] = {}
+            elif column in numeric:
+                continue
+            elif _is_identifier(table.header[column], attributes.head, column):
+                raise InputError(
+                    f"{table.path}: `{table.header[column]}` numbers the rows, like an identifier, "
+                    "and would give away labels that come in order; list it under `ignore`, or "
+                    "under `numeric` to learn from it"
+                )
             elif not any(map(_NUMERIC.match, cells)):
                 attributes.categories[position] = {}
                 distinct = len(set(table.texts(attributes.head, column)))
@@ -115,6 +130,20 @@ def table_like(path: str, layout: Mapping[str, Any]) -> Table:
     if "columns" not in layout:
         raise InputError(f"{path}: the training vectors were not a table, so this cannot be one")
     return Table(path, layout["columns"], f"the training column `{layout['columns'][0]}`")
+
+
+def _is_identifier(name: str, rows: list[Row], column: int) -> bool:
+    """Whole numbers that are named like one and seldom repeat, or that count up with few gaps."""
+    named, numbers = _COUNTER.fullmatch(name), set()
+    for count, (_, cells) in enumerate(rows, 1):
+        if not (whole := _WHOLE.fullmatch(cells[column])):
+            return False
+        numbers.add(int(whole[1]))
+        if not named and len(numbers) < count:
+            return False
+    if named:
+        return len(numbers) > max(2, len(rows) / 2)
+    return len(rows) > 20 and max(numbers) - min(numbers) < 1.5 * len(rows)
 
 
 def _decimal_mark(rows: list[Row], separator: str) -> str:

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
+from wordwood.datasets.copies.families import Families
+from wordwood.datasets.copies.links import Links
 from wordwood.datasets.labels import Labels, numbered
+from wordwood.datasets.looks import Looks
 from wordwood.datasets.names import canonical
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import scramble
@@ -21,6 +25,19 @@ class Catalogue:
     test_layout: dict[str, Any] | None = None  # where the test samples have files of their own
     unreadable: dict[str, str] = field(default_factory=dict)  # cause by path
     notes: list[str] = field(default_factory=list)
+    masks: list[str] = field(default_factory=list)  # the names of those left out
+    looks: list[Looks] = field(default_factory=list)  # of each source of images
+    links: Links = field(default_factory=Links)
+
+    @cached_property
+    def families(self) -> Families:
+        return Families.of(self.samples, self.links, self.tested)
+
+    def facts(self) -> np.ndarray:
+        """Each image's `looks.FACTS`."""
+        facts = np.concatenate([source.facts for source in self.looks])
+        order = np.argsort(facts["digest"])
+        return facts[order[facts["digest"][order].searchsorted(self.samples.digests)]]
 
     def take(self, which: np.ndarray) -> "Catalogue":
         tested = None if self.tested is None else self.tested[which]
@@ -81,11 +98,6 @@ def sided(catalogue: Catalogue, sides: np.ndarray | None) -> Catalogue:
     return catalogue.take(sides >= 0) if unused else catalogue
 
 
-def group_numbers(names: Sequence[str]) -> np.ndarray:
-    number = {name: derive("group", canonical(name)) if name else 0 for name in set(names)}
-    return np.array([number[name] for name in names], np.uint64)
-
-
 def joined(train: Catalogue, test: Catalogue) -> Catalogue:
     """Two sources as one dataset with a given split."""
     first, second = train.samples, test.samples
@@ -103,4 +115,6 @@ def joined(train: Catalogue, test: Catalogue) -> Catalogue:
         second.layout,
         train.unreadable | test.unreadable,
         train.notes + test.notes,
+        train.masks + test.masks,
+        train.looks + test.looks,
     )

@@ -23,6 +23,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_STRIP_ASPECT, _STRIP_WIDTH = 8, 32  # a strip is not reduced below that width
 _FLOAT_SAMPLES = 3  # a value of TIFF's SampleFormat
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; shrink or tile it"
 
@@ -51,6 +52,8 @@ def read_image(
     with opened(path) as image:
         longest = max(image.size)
         side = min(max_side or longest, longest)
+        if longest > _STRIP_ASPECT * min(image.size):
+            side = min(longest, max(side, _STRIP_WIDTH * longest // min(image.size)))
         image.draft(mode, tuple(max(1, n * side // longest) for n in image.size))  # type: ignore[arg-type]
         picture = upright(image)
         return np.array(picture if picture.mode == mode else picture.convert(mode))

@@ -4,25 +4,19 @@ import hashlib
 import math
 
 import numpy as np
+from PIL import Image
 
-from wordwood.datasets.decoding import opened, upright
-
-FULL_PIXELS = 64_000_000  # larger JPEGs are compared at half size
 _STRIP_PIXELS = 1 << 21
 
 
-def image_digest(path: str) -> int:
-    """Of the upright colour pixels. Decoding them all also proves the file whole."""
-    with opened(path) as image:
-        if image.width * image.height > FULL_PIXELS:
-            image.draft(None, (image.width // 2, image.height // 2))
-        picture = upright(image)
-        width, height = picture.size
-        digest, step = _start(height, width), _strip_rows(width)
-        for top in range(0, height, step):
-            box = (0, top, width, min(top + step, height))
-            strip = picture if step >= height else picture.crop(box)
-            digest.update(_least(np.asarray(strip)).data)
+def image_digest(picture: Image.Image) -> int:
+    """Of upright grey or RGB pixels."""
+    width, height = picture.size
+    digest, step = _start(height, width), _strip_rows(width)
+    for top in range(0, height, step):
+        box = (0, top, width, min(top + step, height))
+        strip = picture if step >= height else picture.crop(box)
+        digest.update(_least(np.asarray(strip)).data)
     return int.from_bytes(digest.digest()[:8], "little")
 
 

@@ -2,22 +2,45 @@
 
 import os
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from wordwood.datasets.catalogue import Catalogue, group_numbers, listed, sided
-from wordwood.datasets.digests import stack_digests
+from wordwood.datasets.catalogue import Catalogue, listed, sided
 from wordwood.datasets.folders import contents
-from wordwood.datasets.idx import labels_beside, read_idx
-from wordwood.datasets.labels import LABEL_COLUMNS, Labels, interpreted, numbered, read_labels
+from wordwood.datasets.groups import group_column, group_numbers, unused_groups
+from wordwood.datasets.idx import labels_beside
+from wordwood.datasets.labels import LABEL_COLUMNS, interpreted, numbered, read_labels
+from wordwood.datasets.masks import find_masks
 from wordwood.datasets.names import canonical, some
-from wordwood.datasets.survey import remembered, survey_images
-from wordwood.datasets.tables import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS, Table, given_sides
+from wordwood.datasets.patterns import captured, chosen
+from wordwood.datasets.survey import survey_images, survey_stack
+from wordwood.datasets.tables import (
+    TEST_WORDS,
+    TRAIN_WORDS,
+    VALIDATION_WORDS,
+    Row,
+    Table,
+    given_sides,
+)
 from wordwood.errors import InputError
 
+Settings = Mapping[str, Any]
 _PATH_COLUMNS = ("path", "filepath", "file_path", "image_path", "file", "filename", "image")
+
+
+@dataclass
+class _List:
+    """Image files and what their source says of each, before any is opened."""
+
+    names: list[str]
+    paths: list[str]
+    labels: list[str]
+    groups: list[str] | None = None
+    sides: np.ndarray | None = None
 
 
 def side_folders(folder: str) -> dict[str, str] | None:
@@ -42,32 +65,31 @@ def class_images(folder: str) -> tuple[list[str], list[str]]:
     return names, notes
 
 
-def folder_catalogue(
-    folder: str, prefix: str, excluded: Collection[str], cache: Path | None
-) -> Catalogue:
-    """`prefix` starts each image's name. The images of `excluded` classes are not opened."""
+def folder_catalogue(folder: str, prefix: str, settings: Settings, cache: Path | None) -> Catalogue:
+    """`prefix` starts each image's name."""
     names, notes = class_images(folder)
     paths = [os.path.join(folder, name) for name in names]
-    labels = numbered([name.partition("/")[0] for name in names])
-    catalogue = _surveyed(folder, paths, [prefix + n for n in names], labels, excluded, cache)
+    labels = [name.partition("/")[0] for name in names]
+    catalogue = _surveyed(folder, _List(names, paths, labels), prefix, settings, cache)
     catalogue.notes += notes
     return catalogue
 
 
 def idx_catalogue(path: str, prefix: str, labels: str | None, cache: Path | None) -> Catalogue:
     labels = labels or labels_beside(path)
-    targets = read_labels(labels)
-    found = remembered([path], "idx", cache, lambda: {"digests": stack_digests(read_idx(path, 3))})
-    if (count := len(found["digests"])) != len(targets):
+    targets, looks = read_labels(labels), survey_stack(path, cache)
+    if (count := len(looks.facts)) != len(targets):
         raise InputError(f"{labels}: holds {len(targets)} labels for the {count} images of {path}")
     name, classes = prefix + Path(path).name, interpreted(targets, "classes", labels)
-    return Catalogue(listed("images", [path], [name], [count], found["digests"], classes))
+    samples = listed("images", [path], [name], [count], looks.facts["digest"], classes)
+    return Catalogue(samples, looks=[looks])
 
 
-def table_catalogue(
-    path: str, prefix: str, target: str | None, excluded: Collection[str], cache: Path | None
-) -> Catalogue:
-    hint = "the columns `path` and `label`; add it above the first row"
+def table_catalogue(path: str, prefix: str, settings: Settings, cache: Path | None) -> Catalogue:
+    hint, target = (
+        "the columns `path` and `label`; add it above the first row",
+        settings.get("target"),
+    )
     table = Table(path, _PATH_COLUMNS, hint)
     file = table.column(*_PATH_COLUMNS)
     label = table.column(*([target] if target else LABEL_COLUMNS))
@@ -76,13 +98,24 @@ def table_catalogue(
             f"{path}: has no column `{target or 'label'}`; name one of "
             f"{some(table.header, 20)} in `target`"
         )
-    rows = list(table.rows())
-    names, labels = table.texts(rows, file), numbered(table.texts(rows, label))
-    groups = sides = None
-    if (column := table.column("group")) is not None:
-        groups = group_numbers(table.texts(rows, column, required=False))
-    if (column := table.column("split")) is not None:
-        sides = given_sides(table.texts(rows, column), path, [line for line, _ in rows])
+    group, split = (None if c == label else c for c in (group_column(table), table.column("split")))
+    used = [column for column in (file, label, group, split) if column is not None]
+    rows, notes = list(table.rows()), []
+    if settings["duplicates"] != "keep":
+        keys = zip(*(table.texts(rows, column, required=False) for column in used), strict=True)
+        first: dict[tuple[str, ...], Row] = {}
+        if repeats := [
+            row
+            for key, row in zip(keys, rows, strict=True)
+            if first.setdefault(key, row) is not row
+        ]:
+            notes.append(
+                f"rows of {path} that repeat an earlier one, counted once: {len(repeats):,}"
+            )
+        rows = list(first.values())
+    if group is None and "group_pattern" not in settings:
+        notes += unused_groups(table, rows, set(range(len(table.header))) - set(used))
+    names = table.texts(rows, file)
     for base in (os.path.dirname(path), ""):
         paths = [_locate(base, name) for name in names]
         if any(map(os.path.exists, paths)):
@@ -92,8 +125,14 @@ def table_catalogue(
             rows[0][0],
             f"{names[0]} is not there, nor is any other image; give paths from the table's folder",
         )
-    names = [prefix + name for name in names]
-    return _surveyed(path, paths, names, labels, excluded, cache, groups, sides)
+    files = _List(names, paths, table.texts(rows, label))
+    if group is not None:
+        files.groups = table.texts(rows, group, required=False)
+    if split is not None:
+        files.sides = given_sides(table.texts(rows, split), path, [line for line, _ in rows])
+    catalogue = _surveyed(path, files, prefix, settings, cache)
+    catalogue.notes += notes
+    return catalogue
 
 
 def _locate(base: str, name: str) -> str:
@@ -104,21 +143,35 @@ def _locate(base: str, name: str) -> str:
 
 
 def _surveyed(
-    source: str,
-    paths: list[str],
-    names: list[str],
-    labels: Labels,
-    excluded: Collection[str],
-    cache: Path | None,
-    groups: np.ndarray | None = None,
-    sides: np.ndarray | None = None,
+    source: str, files: _List, prefix: str, settings: Settings, cache: Path | None
 ) -> Catalogue:
-    digests = np.zeros(len(paths), np.uint64)
-    unwanted = [index for index, name in enumerate(labels[0]) if canonical(name) in excluded]
-    wanted = np.flatnonzero(~np.isin(labels[1], unwanted))
-    digests[wanted], faults = survey_images(source, [paths[index] for index in wanted], cache)
+    """Images that are not chosen, or of an excluded class, are not opened."""
+    names, paths, notes = [prefix + name for name in files.names], files.paths, []
+    kept = np.array(chosen(names, settings["files"]))
+    if not kept.all():
+        notes.append(f"images of {source} that `files` does not choose: {np.sum(~kept):,}")
+    excluded = set(map(canonical, settings["exclude"]))
+    wanted = np.flatnonzero(kept & [canonical(label) not in excluded for label in files.labels])
+    looks, faults = survey_images(source, [paths[index] for index in wanted], cache)
     unreadable = {paths[wanted[index]]: cause for index, cause in faults.items()}
-    samples = listed("images", paths, names, None, digests, labels, groups)
-    readable = np.array([path not in unreadable for path in paths])
-    catalogue = Catalogue(samples, unreadable=unreadable).take(readable)
-    return sided(catalogue, None if sides is None else sides[readable])
+    digests, read = np.zeros(len(paths), np.uint64), looks.facts["digest"] != 0
+    digests[wanted] = looks.facts["digest"]
+    masks = wanted[read][
+        find_masks([names[i] for i in wanted[read]], looks.facts["flatness"][read])
+    ]
+    kept[wanted[~read]] = kept[masks] = False
+
+    groups = files.groups
+    if pattern := settings.get("group_pattern"):
+        if groups is not None:
+            raise InputError(f"{source}: has a column of groups, so remove `group_pattern`")
+        groups = captured(names, "group_pattern", pattern)
+        if alone := [names[index] for index in wanted if kept[index] and not groups[index]]:
+            notes.append(
+                f"names that `group_pattern` misses, each a group by itself: {some(alone)}"
+            )
+    numbers = None if groups is None else group_numbers(groups)
+    samples = listed("images", paths, names, None, digests, numbered(files.labels), numbers)
+    masked = [names[index] for index in masks]
+    catalogue = Catalogue(samples, None, None, unreadable, notes, masked, [looks]).take(kept)
+    return sided(catalogue, None if files.sides is None else files.sides[kept])

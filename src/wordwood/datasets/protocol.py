@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue
+from wordwood.datasets.copies.families import Families
 from wordwood.datasets.names import canonical, some
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import Division, Queue, with_copies_grouped
@@ -15,16 +16,20 @@ from wordwood.seeds import derive
 
 DEFAULT_TRAIN = 0.8
 MAX_DRAWS = 20  # of a random split, to find one that trains on every class
+FEWEST_LEFT = 10  # distinct test samples, where copies were most of the test
 Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Trial:
     replica: int
+    fold: int | None
     train: Samples
     test: Samples
     copies: Samples  # test samples left out, since training has a copy of each
+    partners: dict[str, str]  # by the name of each sample that has a copy, such as "copy of a.png"
     notes: list[str]
+    caveat: str  # what has to be said beside its scores, if anything
 
 
 def trials(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[Trial]:
@@ -46,13 +51,18 @@ def trials(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[Tria
             "every replica would be the same; set `split: {order: random}` or a number of "
             "`classes`, or remove `replicas`"
         )
+    # A random split goes round the copies. Any other is settled first, and they are judged by it.
+    families = catalogue.families if random else None
+    near = families.pairs if families and settings["duplicates"] != "keep" else None
     for count in counts:
         for repeat in range(settings["replicas"] if random or count != available else 1):
             subset = _subset(catalogue, count, derive(seed, "classes", repeat))
             draw = derive(seed, "split", repeat) if random else None
-            divisions = _divide(subset, split, draw, settings["duplicates"] != "keep")
+            divisions = _divide(subset, split, draw, near)
             for fold, division in enumerate(divisions):
-                yield _trial(repeat * len(divisions) + fold, subset, division, settings)
+                own = _families(subset, division, families)
+                place = repeat * len(divisions) + fold, fold if "folds" in split else None
+                yield _trial(*place, subset, division, own, settings)
 
 
 def _is_count(amount: Any) -> bool:
@@ -75,16 +85,18 @@ def _subset(catalogue: Catalogue, count: int, seed: int) -> Catalogue:
 
 
 def _divide(
-    catalogue: Catalogue, split: Settings, seed: int | None, separate: bool
+    catalogue: Catalogue, split: Settings, seed: int | None, near: np.ndarray | None
 ) -> list[Division]:
+    """Copies are kept together if `near` gives the pairs that are not exact ones."""
     samples = catalogue.samples
     if catalogue.tested is not None:
         divisions = [(np.flatnonzero(~catalogue.tested), np.flatnonzero(catalogue.tested))]
     else:
-        if separate and seed is not None:
-            samples = with_copies_grouped(samples)
         stratified = bool(samples.classes) and split.get("per", "class") == "class"
-        _check_sizes(samples, split, stratified)
+        # Near copies may leave a class fewer groups than folds. It is then tested in some of them.
+        _check_sizes(samples if near is None else with_copies_grouped(samples), split, stratified)
+        if near is not None:
+            samples = with_copies_grouped(samples, near)
         for draw in range(1 if seed is None else MAX_DRAWS):
             queue = Queue(samples, None if seed is None else derive(seed, draw), stratified)
             folds = split.get("folds")
@@ -150,22 +162,34 @@ def _absent(samples: Samples, among: np.ndarray) -> list[str]:
     return [samples.classes[index] for index in np.flatnonzero(counts == 0)]
 
 
-def _trial(replica: int, catalogue: Catalogue, division: Division, settings: Settings) -> Trial:
+def _families(subset: Catalogue, division: Division, whole: Families | None) -> Families:
+    """Of the training samples and then the test samples."""
+    rows = np.concatenate(division)
+    if whole:
+        return whole.of_some(subset.samples.take(rows))
+    return Families.of(subset.samples.take(rows), subset.links, np.isin(rows, division[1]))
+
+
+def _trial(
+    replica: int,
+    fold: int | None,
+    catalogue: Catalogue,
+    division: Division,
+    families: Families,
+    settings: Settings,
+) -> Trial:
     train, test = (catalogue.samples.take(side) for side in division)
     test = replace(test, layout=catalogue.test_layout or test.layout)
-    separate = settings["duplicates"] != "keep"
-    copied = np.isin(test.digests, train.digests)
+    separate, trains = (
+        settings["duplicates"] != "keep",
+        np.arange(len(families.family)) < len(train),
+    )
+    copied, notes = families.copied(trains)[~trains], []
     left_out = copied & separate
-    notes = []
     if copied.any():
         names = [test.name(index) for index in np.flatnonzero(copied).tolist()]
         fate = "left out" if separate else "kept (`duplicates: keep`)"
         notes.append(f"test copies of training samples, {fate}: {len(names):,} ({some(names)})")
-    if left_out.all():
-        raise InputError(
-            "every test sample is a copy of a training sample; test on other data, or set "
-            "`duplicates: keep`"
-        )
     copies, test = test.take(left_out), test.take(~left_out)
     if len(straddling := np.flatnonzero(np.isin(test.groups, train.groups))):
         partner = np.flatnonzero(train.groups == test.groups[straddling[0]])[0]
@@ -173,10 +197,36 @@ def _trial(replica: int, catalogue: Catalogue, division: Division, settings: Set
             f"{train.name(partner)} (train) and {test.name(straddling[0])} (test) are of one "
             "group; put each group on one side, or let wordwood make the split"
         )
+    if separate:  # for inner splits and intervals. Each side by itself, to depend on no other.
+        train, test = (with_copies_grouped(side, families.pairs) for side in (train, test))
+    _check_left(test, copies)
     if untested := _absent(test, np.arange(len(test))):
         notes.append(f"classes without a test sample: {some(untested)}")
-    if separate:  # for inner splits. Each side by itself, so that neither depends on the other.
-        train, test = with_copies_grouped(train), with_copies_grouped(test)
     if settings["mirror"]:
         train += replace(train, mirrored=np.ones(len(train), bool))
-    return Trial(replica, train, test, copies, notes)
+    partners = families.partners(np.ones(len(trains), bool))
+    if len(copies):
+        partners |= families.partners(trains)
+    named = {families.samples.name(i): families.kinship(i, other) for i, other in partners.items()}
+    return Trial(replica, fold, train, test, copies, named, notes, families.caveat(trains))
+
+
+def _check_left(test: Samples, copies: Samples) -> None:
+    """Stop where leaving out copies has left a test that says nothing."""
+    few = len(copies) > len(test) and len(np.unique(test.digests)) < FEWEST_LEFT
+    left, before = len(np.unique(test.targets)), len(np.union1d(test.targets, copies.targets))
+    lost = test.classes and left < min(before, max(2, before / 2))
+    if not few and not (lost and len(test) + len(copies) >= FEWEST_LEFT):
+        return
+    cause = "every test sample is a copy of a training sample"
+    if len(test):
+        cause = (
+            f"{len(copies):,} of the {len(test) + len(copies):,} test samples are copies of "
+            f"training samples, which leaves {len(test):,}"
+            + f", in {left:,} of {before:,} classes" * bool(test.classes)
+            + ": too few to judge a model by"
+        )
+    raise InputError(
+        f"{cause}; test on other data, or give all the samples as one source for a random split, "
+        "which keeps copies together. `duplicates: keep` repeats a published protocol as it stands"
+    )

@@ -1,5 +1,6 @@
 """From a dataset's settings to its catalogue."""
 
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue, joined
+from wordwood.datasets.copies.links import find_links
 from wordwood.datasets.idx import is_idx, published_pair
 from wordwood.datasets.ilsvrc import ilsvrc_catalogue
 from wordwood.datasets.image_sources import (
@@ -24,6 +26,8 @@ from wordwood.errors import InputError
 
 Settings = Mapping[str, Any]
 SIDES = ("train", "test")
+_TABLE_KEYS = ("categorical", "numeric", "ignore")
+_FILE_KEYS = ("files", "group_pattern")
 
 
 def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
@@ -32,10 +36,9 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
         raise InputError("give either `images` or `vectors`")
     kind = "images" if "images" in settings else "vectors"
     source = settings[kind]
-    if kind == "images" and (
-        settings["task"] == "number" or settings["categorical"] or settings["ignore"]
-    ):
-        raise InputError("`task: number`, `categorical` and `ignore` apply only to `vectors`")
+    if kind == "images" and settings["task"] == "number":
+        raise InputError("`task: number` applies only to `vectors`")
+    _refuse(settings, _TABLE_KEYS if kind == "images" else _FILE_KEYS, f"`{kind}`")
     if isinstance(source, str) and kind == "images" and os.path.isdir(_existing(source)):
         folder = _existing(source)
         source = published_pair(folder) or side_folders(folder) or source
@@ -53,9 +56,14 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
     else:
         raise InputError(f"`{kind}` is one path, or both `train` and `test`")
     catalogue = _without(catalogue, settings["exclude"])
-    if conflicts := label_conflicts(catalogue.samples):
-        notes = [" = ".join(names) for names in conflicts]
-        catalogue.notes.append(f"copies under different labels: {some(notes)}")
+    if masks := catalogue.masks:
+        catalogue.notes.append(
+            f"masks of other images, left out: {len(masks):,} ({some(masks, 3)})"
+        )
+    if catalogue.looks and len(catalogue.samples) and settings["duplicates"] != "keep":
+        key = json.dumps([source, settings["files"], settings["exclude"]])
+        catalogue.links = find_links(catalogue.samples, catalogue.looks, cache, key)
+    catalogue.notes += catalogue.families.notes()
     for names in (catalogue.samples.classes, *catalogue.samples.layout.get("categories", [])):
         if alike := look_alikes(names):
             catalogue.notes.append(f"names that look alike but are kept apart: {some(alike)}")
@@ -76,25 +84,9 @@ def accept(catalogue: Catalogue, skip: bool) -> None:
         raise InputError("no sample is left; check the files and `exclude`")
 
 
-def copy_sets(samples: Samples) -> list[np.ndarray]:
-    """The indices of each set of equal samples."""
-    _, copy, counts = np.unique(samples.digests, return_inverse=True, return_counts=True)
-    repeated = np.flatnonzero(counts[copy] > 1)
-    repeated = repeated[np.argsort(copy[repeated], kind="stable")]
-    sets = np.split(repeated, np.cumsum(counts[counts > 1]))[:-1]
-    return sorted(sets, key=lambda indices: indices[0])
-
-
-def label_conflicts(samples: Samples) -> list[list[str]]:
-    """For each picture or row that has several classes, one copy under each."""
-    conflicts = []
-    for indices in copy_sets(samples) if samples.classes else []:
-        by_class = dict(zip(samples.targets[indices].tolist(), indices.tolist(), strict=True))
-        if len(by_class) > 1:
-            conflicts.append(
-                [f"{samples.name(i)} ({samples.classes[c]})" for c, i in by_class.items()]
-            )
-    return conflicts
+def _refuse(settings: Settings, keys: tuple[str, ...], what: str) -> None:
+    if given := [key for key in keys if settings.get(key)]:
+        raise InputError(f"`{given[0]}` does not apply to {what}; remove it")
 
 
 def _read_one(
@@ -117,15 +109,15 @@ def _read_one(
             f"{path}: gives its own labels, so remove `labels`; a table of path,label goes in "
             "`images`"
         )
-    excluded = {canonical(name) for name in settings["exclude"]}
     if kind == "vectors":
         return vector_catalogue(path, prefix, labels, settings, train, cache)
     if os.path.isdir(path):
-        return folder_catalogue(path, prefix, excluded, cache)
+        return folder_catalogue(path, prefix, settings, cache)
     if is_idx(path):
+        _refuse(settings, _FILE_KEYS, "an IDX file")
         return idx_catalogue(path, prefix, labels, cache)
     if is_table(path):
-        return table_catalogue(path, prefix, settings.get("target"), excluded, cache)
+        return table_catalogue(path, prefix, settings, cache)
     raise InputError(f"{path}: not a folder, a CSV or TSV table, or an IDX file")
 
 

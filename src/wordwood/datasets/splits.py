@@ -23,23 +23,31 @@ def scramble(numbers: np.ndarray) -> np.ndarray:
     return numbers ^ (numbers >> 31)
 
 
-def with_copies_grouped(samples: Samples) -> Samples:
-    """Merge the groups that hold copies of one sample; the least number names the result."""
-    _, copy, counts = np.unique(samples.digests, return_inverse=True, return_counts=True)
-    repeated = np.flatnonzero(counts[copy] > 1)
-    if not len(repeated):
-        return samples
-    numbers, group = np.unique(samples.groups, return_inverse=True)
-    root = np.arange(len(numbers))
-    while True:
-        roots = root[group[repeated]]
-        least = np.full(len(counts), len(numbers))
-        np.minimum.at(least, copy[repeated], roots)
-        if np.array_equal(least[copy[repeated]], roots):
-            return replace(samples, groups=numbers[root[group]])
-        np.minimum.at(root, roots, least[copy[repeated]])
+def components(count: int, pairs: np.ndarray) -> np.ndarray:
+    """For each of `count` nodes, the least node that a path along `pairs` reaches."""
+    root = np.arange(count)
+    while len(pairs := root[pairs[root[pairs[:, 0]] != root[pairs[:, 1]]]]):
+        np.minimum.at(root, pairs.max(axis=1), pairs.min(axis=1))
         while not np.array_equal(root, root[root]):
             root = root[root]
+    return root
+
+
+def with_copies_grouped(samples: Samples, near: np.ndarray | None = None) -> Samples:
+    """Merge the groups that hold copies of one sample; the least number names the result.
+
+    `near` has pairs of digests that count as copies too.
+    """
+    digests, first, copy = np.unique(samples.digests, return_index=True, return_inverse=True)
+    repeats = np.flatnonzero(first[copy] != np.arange(len(copy)))
+    pairs = np.column_stack([repeats, first[copy[repeats]]])
+    if near is not None:
+        here = near[np.isin(near, digests).all(axis=1)]
+        pairs = np.concatenate([pairs, first[digests.searchsorted(here)]])
+    if not len(pairs):
+        return samples
+    numbers, group = np.unique(samples.groups, return_inverse=True)
+    return replace(samples, groups=numbers[components(len(numbers), group[pairs])[group]])
 
 
 class Queue:

@@ -1,5 +1,6 @@
 """Reads every file of a dataset once, and remembers what it found until the file changes."""
 
+import functools
 import hashlib
 import json
 import os
@@ -10,39 +11,53 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
-from wordwood.datasets.decoding import UnreadableImage
-from wordwood.datasets.digests import image_digest
+from wordwood.datasets import looks
+from wordwood.datasets.decoding import UnreadableImage, opened, upright
+from wordwood.datasets.digests import image_digest, stack_digests
+from wordwood.datasets.idx import read_idx
+from wordwood.datasets.looks import FACTS, Looks
 from wordwood.errors import InputError
 from wordwood.machine import usable_cores
 from wordwood.progress import track
-from wordwood.store import Format, State
+from wordwood.store import Format, State, mapped
 
-SURVEY = Format("survey")
+SURVEY = Format("survey", 2)
 MAX_THREADS = 16
+FULL_PIXELS = 64_000_000  # larger JPEGs are compared at half size
 _BATCH = 8  # images a task: a small one decodes faster than a task is handed over
 
 
 def survey_images(
     source: str, paths: Sequence[str], cache: Path | None
-) -> tuple[np.ndarray, dict[int, str]]:
-    """Each file's digest, and by index the cause of each that cannot be read."""
+) -> tuple[Looks, dict[int, str]]:
+    """What each file looks like, and by index the cause of each that cannot be read."""
     stamps = np.array([_stamp(path) for path in paths], np.uint64)
     store = _store(cache, source)
-    known = {}
-    if old := _recall(store):
-        known = dict(zip(old["stamps"].tolist(), old["digests"].tolist(), strict=True))
-    digests = np.array([known.get(stamp, 0) for stamp in stamps.tolist()], np.uint64)
+    known, old_facts, old_thumbnails = _recall_images(store)
+    rows = np.array([known.get(stamp, -1) for stamp in stamps.tolist()], int)
+    facts = np.append(old_facts, np.zeros(1, FACTS))[rows]
+
+    @functools.cache
+    def thumbnails() -> np.ndarray:
+        found = looks.blank_thumbnails(len(paths))
+        for index in np.flatnonzero(rows >= 0).tolist():
+            found[index] = old_thumbnails[rows[index]]
+        return found
+
     faults: dict[int, str] = {}
+    if not len(new := np.flatnonzero(facts["digest"] == 0)):
+        return Looks(facts, thumbnails), faults
+    small = thumbnails()
 
     def examine(batch: np.ndarray) -> None:
         for index in batch.tolist():
             try:
-                digests[index] = image_digest(paths[index])
+                small[index], facts[index] = look_at(paths[index])
             except UnreadableImage as fault:
                 faults[index] = fault.cause
 
-    new = np.flatnonzero(digests == 0)
     batches = [new[start : start + _BATCH] for start in range(0, len(new), _BATCH)]
     pool = ThreadPoolExecutor(min(usable_cores(), MAX_THREADS))
     try:
@@ -52,17 +67,55 @@ def survey_images(
                 next(done)
     finally:  # an interrupted survey keeps its work too
         pool.shutdown(cancel_futures=True)
-        if store and digests[new].any():
-            SURVEY.write(store, {"stamps": stamps, "digests": digests})
-    return digests, dict(sorted(faults.items()))
+        if store and facts["digest"][new].any():
+            SURVEY.write(store, {"stamps": stamps, "facts": facts, "thumbnails": small})
+    return Looks(facts, thumbnails), dict(sorted(faults.items()))
+
+
+def look_at(path: str) -> tuple[np.ndarray, np.ndarray]:
+    """A file's thumbnail and FACTS. Decoding all its pixels also proves it whole."""
+    with opened(path) as image:
+        if image.width * image.height > FULL_PIXELS:
+            image.draft(None, (image.width // 2, image.height // 2))
+        picture = upright(image)
+        small = looks.thumbnail(picture)
+        tones = looks.contrast(small), looks.flatness(picture)
+        return small, np.array((image_digest(picture), *picture.size[::-1], *tones), FACTS)
+
+
+def survey_stack(path: str, cache: Path | None) -> Looks:
+    """Of the images in an IDX file."""
+
+    def examine() -> State:
+        stack = read_idx(path, 3)
+        facts = np.zeros(len(stack), FACTS)
+        facts["digest"], (facts["height"], facts["width"]) = stack_digests(stack), stack.shape[1:]
+        parts = np.array_split(stack, 1 + stack.size // 2**24)
+        facts["contrast"] = np.concatenate([looks.contrast(part) for part in parts])
+        return {"facts": facts}
+
+    def thumbnails() -> np.ndarray:
+        found = looks.blank_thumbnails(len(stack := read_idx(path, 3)))
+        for index, pixels in enumerate(stack):
+            found[index] = looks.thumbnail(Image.fromarray(pixels))
+        return found
+
+    return Looks(remembered([path], "idx", cache, examine)["facts"], thumbnails)
 
 
 def remembered(
-    paths: Sequence[str], options: Any, cache: Path | None, examine: Callable[[], State]
+    paths: Sequence[str],
+    options: Any,
+    cache: Path | None,
+    examine: Callable[[], State],
+    version: bytes = b"",
 ) -> State:
-    """What `examine` finds in these files. `options` are the JSON values that it depends on."""
+    """What `examine` finds in these files. `options` are the JSON values that it depends on.
+
+    What was found for another `version` is replaced, just as after a change to the files.
+    """
     store = _store(cache, [list(paths), options])
-    stamps = np.array([_stamp(path) for path in paths], np.uint64)
+    stamps = np.array([*map(_stamp, paths), *version], np.uint64)
     if (old := _recall(store)) and np.array_equal(old["stamps"], stamps):
         return old["found"]
     found = examine()
@@ -90,3 +143,11 @@ def _recall(store: Path | None) -> State | None:
     with suppress(InputError):  # absent or damaged: survey again
         return SURVEY.read(store) if store else None
     return None
+
+
+def _recall_images(store: Path | None) -> tuple[dict[int, int], np.ndarray, np.ndarray]:
+    """(row by stamp, facts, thumbnails) of the last survey."""
+    with suppress(InputError), SURVEY.open(store or "") as file:
+        rows = {stamp: row for row, stamp in enumerate(file["stamps"][()].tolist())}
+        return rows, file["facts"][()], mapped(file["thumbnails"])
+    return {}, np.zeros(0, FACTS), np.zeros(0)

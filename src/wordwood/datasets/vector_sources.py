@@ -10,9 +10,11 @@ import numpy as np
 
 from wordwood.datasets import arrays, vecs
 from wordwood.datasets.attributes import Attributes, table_like
-from wordwood.datasets.catalogue import Catalogue, group_numbers, listed, sided
+from wordwood.datasets.catalogue import Catalogue, listed, sided
 from wordwood.datasets.digests import row_digests
+from wordwood.datasets.groups import group_column, group_numbers, names_a_subject, unused_groups
 from wordwood.datasets.labels import LABEL_COLUMNS, Labels, interpreted, read_labels
+from wordwood.datasets.names import some
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.survey import remembered
 from wordwood.datasets.tables import Table, given_sides, is_table, key
@@ -21,7 +23,7 @@ from wordwood.errors import InputError
 from wordwood.progress import track
 from wordwood.store import State, narrowed
 
-_TABLE_KEYS = ("target", "categorical", "ignore")
+_TABLE_KEYS = ("target", "categorical", "numeric", "ignore")
 
 
 def vector_catalogue(
@@ -124,21 +126,33 @@ def _survey_table(path: str, options: Mapping[str, Any]) -> State:
         )
     (target,) = table.columns(targets)
     group, split = (
-        None if table.column(n) == target else table.column(n) for n in ("group", "split")
+        None if c == target else c for c in (group_column(table), table.column("split"))
     )
     notes = []
     if "like" in options:
         attributes = Attributes.like(table, options["like"])
     else:
-        categorical = table.columns(options["categorical"])
-        group, split = (None if column in categorical else column for column in (group, split))
-        others = {target, group, split, *table.columns(options["ignore"])}
-        if table.column("image") not in categorical:
+        categorical, numeric = (table.columns(options[key]) for key in ("categorical", "numeric"))
+        group, split = (None if c in categorical + numeric else c for c in (group, split))
+        # A model would learn each patient's label by heart from `patient_id`.
+        subjects = {c for c, name in enumerate(table.header) if names_a_subject(name, with_id=True)}
+        subjects -= {target, *categorical, *numeric}
+        unused = subjects | set(table.columns(options["ignore"]))
+        others = {target, group, split, *unused}
+        if table.column("image") not in categorical + numeric:
             others.add(table.column("image"))  # the names that `wordwood export` writes
         columns = [c for c, name in enumerate(table.header) if name and c not in others]
         if not columns:
             raise InputError(f"{path}: has no column to learn from beside `{targets[0]}`")
-        attributes = Attributes.inferred(table, columns, categorical)
+        attributes = Attributes.inferred(table, columns, categorical, numeric)
+        if group is None:
+            notes += unused_groups(table, attributes.head, unused)
+        if skipped := [
+            table.header[c] for c in sorted(subjects - set(table.columns(options["ignore"])))
+        ]:
+            notes.append(
+                f"identifiers, not learnt from unless listed under `categorical`: {some(skipped)}"
+            )
         unnamed = [c for c, name in enumerate(table.header) if not name]
         if used := [c for c in unnamed if any(table.texts(attributes.head, c, required=False))]:
             notes.append(f"column {used[0] + 1} of {path} has no name, so it is not used")

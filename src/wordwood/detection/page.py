@@ -9,7 +9,7 @@ from PIL import Image
 from wordwood.detection.detector import Detector
 from wordwood.detection.drawing import FALSE_ALARM, HIT, MISS, Mark, draw_boxes, draw_feature
 from wordwood.detection.positives import Positives
-from wordwood.detection.scoring import MIN_OVERLAP, match
+from wordwood.detection.scoring import MIN_OVERLAP, STRICT_OVERLAP, match
 from wordwood.detection.trial import Trial
 from wordwood.evaluation.figures import Curves, Figures, Line, Picture, Section, Table
 
@@ -40,11 +40,13 @@ def page(
 
 def _results(trials: Mapping[str, Trial]) -> Section:
     own = next(iter(trials.values()))
-    header = ["Classifier", "AP", "Found", "False alarms", "Features", "Features a window"]
+    header = ["Classifier", *(f"AP at IoU {overlap}" for overlap in (MIN_OVERLAP, STRICT_OVERLAP))]
+    header += ["Found", "False alarms", "Features", "Features a window"]
     rows = [
         [
             label,
             round(trial.tally.average_precision, 3),
+            round(trial.strict_ap, 3),
             int(trial.tally.hits.max(initial=0)),
             int(trial.tally.false_alarms.max(initial=0)),
             int(trial.stage_sizes.sum()),
@@ -55,7 +57,8 @@ def _results(trials: Mapping[str, Trial]) -> Section:
     ]
     text = (
         f"{len(own.truth):,} objects in {len(own.names):,} scenes. A box is right if its "
-        f"intersection over union with an unclaimed true box is at least {MIN_OVERLAP}. "
+        f"intersection over union (IoU) with an unclaimed true box is at least {MIN_OVERLAP}, "
+        "unless a column says otherwise. "
         "Times are for one thread."
     )
     return Section("Test results", text, table=Table([*header, "ms a megapixel"], rows))

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MIN_OVERLAP = 0.3  # intersection over union
+MIN_OVERLAP = 0.3  # intersection over union, as is usual for faces
+STRICT_OVERLAP = 0.5  # as in Pascal VOC
 
 
-def match(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def match(found: np.ndarray, truth: np.ndarray, overlap: float = MIN_OVERLAP) -> np.ndarray:
     """The true box that each found box claims, or -1. Boxes come best first; each claims the
     unclaimed true box that it overlaps most."""
     claims, free = np.full(len(found), -1), np.ones(len(truth), bool)
@@ -17,7 +18,7 @@ def match(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
         sides = np.minimum(box[2:], truth[:, 2:]) - np.maximum(box[:2], truth[:, :2])
         common = sides.clip(0).prod(axis=1)
         overlaps = free * common / (areas + (box[2:] - box[:2]).prod() - common)
-        if overlaps.max() >= MIN_OVERLAP:
+        if overlaps.max() >= overlap:
             claims[index] = overlaps.argmax()
             free[claims[index]] = False
     return claims
@@ -53,10 +54,14 @@ class Tally:
         return float(self.scores[f1.argmax()]) if len(f1) else 0.0
 
 
-def tally(found: Sequence[np.ndarray], truth: Sequence[np.ndarray]) -> Tally:
+def tally(
+    found: Sequence[np.ndarray], truth: Sequence[np.ndarray], overlap: float = MIN_OVERLAP
+) -> Tally:
     """Over scenes, each with n × (x1, y1, x2, y2, score) found and m × 4 true boxes."""
     ranked = [boxes[np.argsort(-boxes[:, 4], kind="stable")] for boxes in found]
-    right = np.concatenate([match(*pair) >= 0 for pair in zip(ranked, truth, strict=True)])
+    right = np.concatenate(
+        [match(boxes, true, overlap) >= 0 for boxes, true in zip(ranked, truth, strict=True)]
+    )
     # Equal scores make one point, so that their order cannot flatter the curve.
     lowered, point = np.unique(-np.concatenate(ranked)[:, 4], return_inverse=True)
     hits, false_alarms = (

@@ -31,11 +31,11 @@ def list_photos(folder: str, surveys: Path | None) -> Samples:
     if not (names := contents(folder).images):
         raise InputError(f"{folder}: there are no images in this folder")
     paths = [os.path.join(folder, name) for name in names]
-    digests, faults = survey_images(folder, paths, surveys)
+    looks, faults = survey_images(folder, paths, surveys)
     if faults:
         causes = "".join(f"\n  {paths[index]}: {cause}" for index, cause in faults.items())
         raise InputError(f"{len(faults):,} files cannot be read; mend or remove them.{causes}")
-    return listed("images", paths, names, None, digests, ([], np.zeros(len(paths))))
+    return listed("images", paths, names, None, looks.facts["digest"], ([], np.zeros(len(paths))))
 
 
 def list_scenes(folder: str, table: str, surveys: Path | None) -> Samples:

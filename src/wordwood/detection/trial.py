@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from wordwood.detection.detector import Detector, Search
-from wordwood.detection.scoring import Tally, tally
+from wordwood.detection.scoring import STRICT_OVERLAP, Tally, tally
 from wordwood.features.threads import in_order
 from wordwood.progress import track
 from wordwood.store import Format, StrPath
@@ -65,6 +65,10 @@ class Trial:
     @cached_property
     def tally(self) -> Tally:
         return tally(*self.by_scene())
+
+    @property
+    def strict_ap(self) -> float:
+        return tally(*self.by_scene(), STRICT_OVERLAP).average_precision
 
     @property
     def features_per_window(self) -> float:

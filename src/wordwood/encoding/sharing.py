@@ -66,8 +66,9 @@ class _Features:
                 done += len(chunk)
 
     def write_table(self, target: Path) -> None:
-        names = {"image": "image", "y": "label", "split": "split"}
+        names = {"image": "image", "y": "label", "groups": "group", "split": "split"}
         kept = {names[key]: self.columns[key].tolist() for key in names if key in self.columns}
+        kept["group"] = [f"g{number}" for number in kept["group"]]  # a spreadsheet would round them
         values = (row.tolist() for chunk in self.chunks() for row in chunk)
         rows = ([*start, *row] for *start, row in zip(*kept.values(), values, strict=True))
         write_csv(target, [*kept, *(f"x{column + 1}" for column in range(self.shape[1]))], rows)

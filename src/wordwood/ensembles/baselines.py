@@ -43,12 +43,15 @@ def fit_ensemble(
     n_trees: int,
     depth: int | None,
     seed: int,
+    class_weights: np.ndarray | None = None,
 ) -> Forest:
     if method == "dietterich":
         codes, edges = coded(rows)
         splitter = ExhaustiveSplitter(codes.T.copy(), n_classes, False, 20)
         trees, _ = grow(splitter, Task.of(targets), seed, range(n_trees), depth)
-        return Forest([with_real_thresholds(trees, edges)], rows.shape[1], n_classes)
+        return Forest(
+            [with_real_thresholds(trees, edges)], rows.shape[1], n_classes, (), class_weights
+        )
     if method == "breiman_forest":
         kind = ensemble.RandomForestClassifier if n_classes else ensemble.RandomForestRegressor
         fitted = kind(
@@ -62,10 +65,10 @@ def fit_ensemble(
         kind = ensemble.BaggingClassifier if n_classes else ensemble.BaggingRegressor
         subspace = {"bootstrap": False, "max_features": 0.5} if method == "random_subspace" else {}
         fitted = kind(plain_tree(n_classes, depth, seed), n_trees, random_state=seed, **subspace)
-    return as_forest(fitted.fit(rows, targets), n_classes)
+    return as_forest(fitted.fit(rows, targets), n_classes, class_weights)
 
 
-def as_forest(fitted: Any, n_classes: int) -> Forest:
+def as_forest(fitted: Any, n_classes: int, class_weights: np.ndarray | None = None) -> Forest:
     """A scikit-learn tree or ensemble of trees, so that it can be saved without pickle."""
     members = getattr(fitted, "estimators_", [fitted])
     columns = getattr(
@@ -87,4 +90,4 @@ def as_forest(fitted: Any, n_classes: int) -> Forest:
         parts.append(
             Trees(splits.astype(np.uint8), feature, threshold, held.sum(axis=1), keys, leaves[held])
         )
-    return Forest([Trees.join(parts)], fitted.n_features_in_, n_classes)
+    return Forest([Trees.join(parts)], fitted.n_features_in_, n_classes, (), class_weights)

@@ -19,19 +19,20 @@ def adaboost(
     rounds: int,
     depth: int | None = 1,
     weights: np.ndarray | None = None,
+    seed: int = 0,
     threads: int = 1,
 ) -> tuple[Boosted, np.ndarray, str]:
     """The ensemble, each member's weighted error ε, and why boosting stopped.
 
     α = ½ ln((1 − ε) / ε) + ½ ln(classes − 1), and rows that a member gets wrong gain e^(2α).
     """
-    learner = WeakLearner(rows, labels, depth, threads)
+    learner = WeakLearner(rows, labels, depth, seed, threads)
     weights = np.ones(len(rows)) if weights is None else weights.astype(float)
     trees: list[Trees] = []
     errors, alphas, reason = [], [], "all rounds were run"
-    for _ in range(rounds):
+    for number in range(rounds):
         weights /= weights.sum()
-        tree, answers = learner.fit(weights)
+        tree, answers = learner.fit(weights, number)
         wrong = answers != labels
         error = float(weights[wrong].sum())
         useless = error > 0 and error >= 1 - 1 / n_classes - 1e-12
@@ -54,7 +55,12 @@ def adaboost(
 
 
 def three_classifiers(
-    rows: np.ndarray, labels: np.ndarray, n_classes: int, depth: int | None, seed: int
+    rows: np.ndarray,
+    labels: np.ndarray,
+    n_classes: int,
+    depth: int | None,
+    seed: int,
+    weights: np.ndarray | float = 1.0,
 ) -> Boosted:
     """Schapire's boosting: where the first two members disagree, the third decides.
 
@@ -62,14 +68,13 @@ def three_classifiers(
     first gets half right and half wrong. The third learns from those left on which the two differ.
     A member with no rows to learn from is a copy of the first.
     """
-    learner = WeakLearner(rows, labels, depth)
+    learner = WeakLearner(rows, labels, depth, seed)
     order = generator(seed, "three classifiers").permutation(len(rows))
     first_rows, rest = np.split(order, [math.ceil(len(rows) / 3)])
 
     def fit(chosen: np.ndarray) -> tuple[Trees, np.ndarray]:
-        return learner.fit(
-            np.bincount(chosen if len(chosen) else first_rows, minlength=len(rows)) * 1.0
-        )
+        counts = np.bincount(chosen if len(chosen) else first_rows, minlength=len(rows))
+        return learner.fit(counts * weights, 0)
 
     first, first_says = fit(first_rows)
     right = first_says[rest] == labels[rest]

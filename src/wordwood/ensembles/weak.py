@@ -16,17 +16,21 @@ class WeakLearner:
     """Fits trees by Gini impurity to reweightings of one dataset, which is coded once."""
 
     def __init__(
-        self, rows: np.ndarray, labels: np.ndarray, depth: int | None, threads: int = 1
+        self, rows: np.ndarray, labels: np.ndarray, depth: int | None, seed: int, threads: int = 1
     ) -> None:
         codes, self.edges = coded(rows, threads)
         self.source, self.task, self.depth = Source.matrix(codes), Task.of(labels), depth
+        self.seed = seed
         self.splitter = ExhaustiveSplitter(codes.T.copy(), int(labels.max()) + 1, True, 1)
 
-    def fit(self, weights: np.ndarray) -> tuple[Trees, np.ndarray]:
-        """A tree whose leaves hold just their heaviest class, and its answer for every row."""
+    def fit(self, weights: np.ndarray, number: int) -> tuple[Trees, np.ndarray]:
+        """A tree whose leaves hold just their heaviest class, and its answer for every row.
+
+        The seed and the tree's `number` settle ties between features.
+        """
         rows = self.task.rows
         task = Task(rows[weights[rows] > 0], self.task.labels, None, weights)
-        tree, _ = grow(self.splitter, task, 0, range(1), self.depth)
+        tree, _ = grow(self.splitter, task, self.seed, range(number, number + 1), self.depth)
         leaf = np.arange(len(tree.leaf_size))
         heaviest = np.lexsort((-tree.weight, leaf.repeat(tree.leaf_size)))[tree.starts[:-1]]
         ones = np.ones(len(leaf), np.uint8)

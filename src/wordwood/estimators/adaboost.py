@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from wordwood.ensembles.boosting import adaboost
 from wordwood.estimators.base import COUNT, Classifier
 from wordwood.machine import thread_count
+from wordwood.seeds import derive
 
 
 class AdaBoostClassifier(Classifier):
@@ -22,7 +23,7 @@ class AdaBoostClassifier(Classifier):
     n_estimators : the most rounds.
     max_depth : of a member; 1 gives stumps.
     n_jobs : threads for coding the features and for prediction.
-    random_state : has no effect, as nothing is drawn; scikit-learn's has one.
+    random_state : settles ties between features. None is 0, so a fit always repeats.
 
     Attributes
     ----------
@@ -54,12 +55,22 @@ class AdaBoostClassifier(Classifier):
         rows, labels, weights = self._training_data(X, y, sample_weight)
         n_classes, threads = len(np.unique(labels)), thread_count(self.n_jobs)
         self.model_, self.estimator_errors_, self.stop_reason_ = adaboost(
-            rows, labels, n_classes, self.n_estimators, self.max_depth, weights, threads
+            rows,
+            labels,
+            n_classes,
+            self.n_estimators,
+            self.max_depth,
+            weights,
+            self._seed(),
+            threads,
         )
         self.model_.n_outputs = len(self.classes_)  # some may have had no weight
         importances = self.model_.trees.importances(rows.shape[1])
         self.feature_importances_ = importances / (importances.sum() or 1)
         return self
+
+    def _seed(self) -> int:
+        return derive(0, "trees") if self.random_state is None else super()._seed()
 
     @property
     def estimator_weights_(self) -> np.ndarray:

@@ -32,29 +32,63 @@ def confusion(targets: np.ndarray, predicted: np.ndarray, n_classes: int) -> Sta
     return {"true": true.astype(np.int32), "predicted": answer.astype(np.int32), "count": count}
 
 
-def class_metrics(rank: np.ndarray, by_class: State) -> dict[str, float]:
-    """Chance is the best answer that ignores the sample: always the largest classes."""
+def effective_size(right: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> float:
+    """How many independent samples a weighted share of `right` ones is worth.
+
+    If the samples of a group are all right or all wrong together, it counts as one sample (Kish).
+    It counts as more in so far as groups are seen to be mixed. As in Wilson's interval, Z² groups
+    are imagined beside the real ones, half all right and half all wrong, so few prove little.
+    """
+    weight = np.bincount(groups, weights)
+    share, squares = np.bincount(groups, weights * right) / weight, weight**2
+    as_wholes = weight.sum() ** 2 / squares.sum()
+    squares *= as_wholes / squares.sum()
+    mean = (squares @ share + Z**2 / 2) / (as_wholes + Z**2)
+    within = squares @ (share * (1 - share)) / (as_wholes + Z**2)
+    alone = weights.sum() ** 2 / np.square(weights).sum()
+    return float(min(alone, as_wholes / (1 - within / (mean * (1 - mean)))))
+
+
+def class_metrics(
+    rank: np.ndarray, targets: np.ndarray, groups: np.ndarray, by_class: State
+) -> dict[str, float]:
+    """Chance is the best answer that ignores the sample: always the largest classes.
+
+    `groups` numbers the independent groups of samples from 0.
+    """
     present = by_class["count"] > 0
     sizes = np.sort(by_class["count"][present])[::-1]
     metrics: dict[str, float] = {}
     for k in range(1, 6):
         share = float(np.mean(rank <= k))
-        chance = sizes[:k].sum() / len(rank)
-        metrics |= _entry(f"top{k}", share, wilson(share, len(rank)), chance)
-    # A mean over classes varies no more than one share of this many samples does.
-    effective = len(sizes) ** 2 / float(np.sum(1 / sizes))
+        ends = wilson(share, effective_size(rank <= k, np.ones(len(rank)), groups))
+        metrics |= _entry(f"top{k}", share, ends, sizes[:k].sum() / len(rank))
+    # A mean over classes varies no more than one share with these weights does.
+    effective = effective_size(rank == 1, 1 / by_class["count"][targets], groups)
     for name, column in (("balanced_accuracy", "accuracy"), ("map", "ap")):
         mean = float(by_class[column][present].mean())
         metrics |= _entry(name, mean, wilson(mean, effective), 1 / len(sizes))
     return metrics
 
 
-def number_metrics(predicted: np.ndarray, targets: np.ndarray) -> dict[str, float]:
-    """Chance is always answering the mean. R² is NaN where all targets are equal."""
+def number_metrics(
+    predicted: np.ndarray, targets: np.ndarray, groups: np.ndarray
+) -> dict[str, float]:
+    """Chance is always answering the mean. R² is NaN where all targets are equal.
+
+    Squared errors are skewed, so the interval is on a log scale. Their relative variance between
+    groups is drawn towards 2, that of normal errors, as if by Z² more groups.
+    """
     squares = np.square(predicted.astype(np.float64) - targets)
     mse, variance = float(squares.mean()), float(targets.var())
-    half = Z * squares.std(ddof=1) / math.sqrt(len(squares)) if len(squares) > 1 else math.nan
-    low, high = max(mse - half, 0.0), mse + half
+    sizes = np.bincount(groups)
+    count = len(squares) ** 2 / np.square(sizes).sum()
+    excess = (np.bincount(groups, squares) - mse * sizes) / (squares.sum() or 1)
+    relative = (count**2 * np.square(excess).sum() + 2 * Z**2) / (count - 1 + Z**2)
+    freedom = max(1, count - 1)
+    student = Z + (Z**3 + Z) / (4 * freedom)  # the first terms of its quantile's expansion
+    factor = math.exp(student * math.sqrt(relative / freedom)) if len(sizes) > 1 else math.nan
+    low, high = mse / factor, mse * factor
     scale = variance if np.ptp(targets) else math.nan
     r2 = _entry("r2", 1 - mse / scale, (1 - high / scale, 1 - low / scale), 0.0)
     return _entry("mse", mse, (low, high), variance) | r2

@@ -13,7 +13,7 @@ _BLOCK_SCORES = 1 << 17  # stays in cache over the passes below
 def rank_classes(scores: np.ndarray, targets: np.ndarray) -> State:
     """Each sample's true-class `rank` (from 1), `true_score`, `top_classes` and `top_scores`.
 
-    The true class comes last among classes that tie with it; others tie in class order.
+    Classes that tie keep their order, whichever is true, so the answer is always the `argmax`.
     """
     n, n_classes = scores.shape
     kept = min(TOP_CLASSES, n_classes)
@@ -33,12 +33,12 @@ def rank_classes(scores: np.ndarray, targets: np.ndarray) -> State:
 
 def _rank_block(scores: np.ndarray, targets: np.ndarray, kept: int) -> tuple[np.ndarray, ...]:
     rows = np.arange(len(scores))
-    rank = np.count_nonzero(scores >= scores[rows, targets][:, None], axis=1)
+    true, earlier = scores[rows, targets][:, None], np.arange(scores.shape[1]) < targets[:, None]
+    rank = 1 + np.count_nonzero((scores > true) | ((scores == true) & earlier), axis=1)
     left = np.maximum(scores, np.finfo(scores.dtype).min)  # so that -inf can mean "taken"
-    left[rows, targets] = -np.inf
     top = np.empty((len(scores), kept), np.int32)
     for place in range(kept):
-        top[:, place] = np.where(rank == place + 1, targets, left.argmax(axis=1))
+        top[:, place] = left.argmax(axis=1)
         left[rows, top[:, place]] = -np.inf
     return rank, top
 

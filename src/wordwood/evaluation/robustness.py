@@ -12,7 +12,6 @@ from wordwood.datasets.splits import scramble
 from wordwood.errors import InputError
 from wordwood.evaluation.distortions import DISTORTIONS, Distorted
 from wordwood.evaluation.predictor import Predictor
-from wordwood.evaluation.ranking import rank_classes
 from wordwood.progress import track
 
 Point = tuple[str, float]  # a distortion and its amount
@@ -49,8 +48,8 @@ def errors(
         for batch in first.batches(len(samples)):
             data = first.encode(Distorted(images[batch], *key) if key else images[batch], threads)
             for index, predictor in enumerate(predictors):
-                rank = rank_classes(predictor.scores(data, threads), targets[batch])["rank"]
-                wrong[key][index] += np.count_nonzero(rank > 1)
+                answers = predictor.scores(data, threads).argmax(axis=1)
+                wrong[key][index] += np.count_nonzero(answers != targets[batch])
     return np.column_stack([wrong[key] for key in keys]) / len(samples)
 
 

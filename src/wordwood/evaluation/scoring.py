@@ -49,13 +49,17 @@ class Scorer:
             self.trace = trace(data, self.targets[: len(data)])
 
 
-def assess_numbers(chunks: Iterable[np.ndarray], targets: np.ndarray) -> State:
+def assess_numbers(chunks: Iterable[np.ndarray], targets: np.ndarray, groups: np.ndarray) -> State:
     scores = np.concatenate(list(chunks))
-    return {"scores": scores, "metrics": metrics.number_metrics(scores[:, 0], targets)}
+    return {"scores": scores, "metrics": metrics.number_metrics(scores[:, 0], targets, groups)}
 
 
 def assess_classes(
-    chunks: Iterable[np.ndarray], targets: np.ndarray, n_classes: int, scratch: Path
+    chunks: Iterable[np.ndarray],
+    targets: np.ndarray,
+    groups: np.ndarray,
+    n_classes: int,
+    scratch: Path,
 ) -> State:
     """Exact metrics in bounded memory: a matrix too large to store waits on disk in `scratch`."""
     shape = (n_classes, len(targets))
@@ -82,7 +86,7 @@ def assess_classes(
         "by_sample": by_sample,
         "by_class": by_class,
         "confusion": metrics.confusion(targets, by_sample["top_classes"][:, 0], n_classes),
-        "metrics": metrics.class_metrics(by_sample["rank"], by_class),
+        "metrics": metrics.class_metrics(by_sample["rank"], targets, groups, by_class),
     }
     return state | ({"scores": np.concatenate(whole)} if stored else {})
 

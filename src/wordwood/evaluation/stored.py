@@ -1,5 +1,8 @@
 """The evaluation file: one model's answers on one test set. docs/outputs.md has its layout."""
 
+import csv
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from wordwood.datasets.samples import Samples
@@ -32,3 +35,19 @@ def write_predictions(path: Path, samples: Samples, evaluation: State) -> None:
         "true_rank": found["rank"].tolist(),
     }
     write_csv(path, list(columns), zip(*columns.values(), strict=True))
+
+
+def join_predictions(path: Path, sources: dict[int, Path]) -> None:
+    """One table of several replicas' predictions, with the `replica` last if there are several."""
+
+    def rows(source: Path) -> Iterator[list[str]]:
+        with source.open(encoding="utf-8", newline="") as stream:
+            yield from csv.reader(stream)
+
+    header, several = next(rows(next(iter(sources.values())))), len(sources) > 1
+    answers = (
+        row + [str(replica)] * several
+        for replica, source in sorted(sources.items())
+        for row in islice(rows(source), 1, None)
+    )
+    write_csv(path, header + ["replica"] * several, answers)

@@ -54,7 +54,9 @@ class Summary:
 
     def header(self) -> list[str]:
         found = dict.fromkeys([*_ALWAYS, *(key for row in self.rows for key in row)])
-        first = dict.fromkeys([*LEADING, *self.settings, *REPLICA, "selected", *SCORES, *COSTS])
+        first = dict.fromkeys(
+            [*LEADING, *self.settings, *REPLICA, "fold", "selected", *SCORES, *COSTS]
+        )
         rest = [key for key in found if key not in first and key not in _PATHS]
         return [key for key in (*first, *rest, *_PATHS) if key in found]
 
@@ -97,15 +99,23 @@ def keys_of(records: Iterable[Record]) -> list[str]:
 
 def mean_of(replicas: Sequence[Record], settings: Sequence[str]) -> Record:
     """The mean of each measure over replicas, and its sample standard deviation as `_sd`."""
-    mean = {key: replicas[0].get(key) for key in settings}
+    mean: Record = {key: replicas[0].get(key) for key in settings}
     mean["replicas"] = len(replicas)
     mean["selected"] = sum(bool(row["selected"]) for row in replicas)
+    folds = len({row.get("fold") for row in replicas})
     for name in (*SCORES, *COSTS):
         for key in (name, f"{name}_low", f"{name}_high", f"{name}_chance"):
             if values := [row[key] for row in replicas if row.get(key) is not None]:
                 mean[key] = statistics.fmean(values)
                 if key == name:
                     mean[f"{name}_sd"] = statistics.stdev(values) if values[1:] else None
+        # Folds test different samples, so k of them narrow an interval by √k. Other replicas test
+        # the same ones again, and narrow nothing.
+        for end in (f"{name}_low", f"{name}_high"):
+            if folds > 1 and end in mean:
+                mean[end] = mean[name] + (mean[end] - mean[name]) / math.sqrt(folds)
+    if caveats := [row["caveat"] for row in replicas if row.get("caveat")]:
+        mean["caveat"] = caveats[0]
     return mean
 
 

@@ -76,7 +76,16 @@ class Extractor:
         return Patches(descriptors[:count], frames[:count])
 
     def _shapes(self, shape: tuple[int, ...]) -> list[tuple[int, int]]:
-        return [fitted(shape, self.max_side, 2 ** (scale / 2)) for scale in range(self.scales)]
+        side = self.max_side
+        if min(fitted(shape, side)) <= 3 * self.bin_size < min(shape[:2]):
+            # A strip would shrink to nothing. It stays two descriptors wide, and is squeezed
+            # lengthwise if it would then have more of them than a square.
+            short = min(*shape[:2], 6 * self.bin_size + 1)
+            across = sift.grid_shape((short, short), self.step, self.bin_size)[0]
+            most = sift.grid_shape((side, side), self.step, self.bin_size)[0] ** 2 // across
+            side = min(max(shape[:2]) * short // min(shape[:2]), max(side, most * self.step // 2))
+            shape = (short, side) if shape[0] < shape[1] else (side, short)
+        return [fitted(shape, side, 2 ** (scale / 2)) for scale in range(self.scales)]
 
     def _describe(self, channel: np.ndarray, out: np.ndarray) -> np.ndarray:
         contrast = 255 * self.min_contrast

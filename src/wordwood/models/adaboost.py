@@ -72,7 +72,7 @@ class Boosted:
             others = votes.copy()
             others[rows, labels] = -1
             margin = (votes[rows, labels] - others.max(axis=1)) / self.alphas[:number].sum()
-            errors.append(np.mean(margin <= 0))
+            errors.append(np.mean(votes.argmax(axis=1) != labels))
             losses.append(np.exp(exponent.clip(-600, 600)).mean())
             if number in shown:
                 margins.append(np.searchsorted(np.sort(margin), _MARGINS + 1e-9) / len(data))

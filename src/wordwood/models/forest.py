@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from wordwood.errors import InputError
+from wordwood.models.model import check_class_weights
 from wordwood.store import State
 from wordwood.trees.blocks import Blocks, read_trees
 from wordwood.trees.source import Source
@@ -107,7 +108,5 @@ class Forest:
     def from_state(cls, state: State) -> Self:
         n_features, n_classes = int(state["n_features"]), int(state["n_classes"])
         blocks = read_trees(state["blocks"], n_features, n_classes)
-        weights = state["class_weights"]
-        if weights is not None and (weights.shape != (n_classes,) or not (weights > 0).all()):
-            raise ValueError("the class weights don't fit the classes")
+        check_class_weights(weights := state["class_weights"], n_classes)
         return cls(blocks, n_features, n_classes, state["categorical"].tolist(), weights)

@@ -55,3 +55,8 @@ def restore(type_name: str, state: State) -> Model:
         raise ValueError(f"unknown model type {type_name!r}, perhaps of a newer wordwood")
     module, name = TYPES[type_name].split(".")
     return getattr(import_module(f"wordwood.models.{module}"), name).from_state(state)
+
+
+def check_class_weights(weights: np.ndarray | None, n_classes: int) -> None:
+    if weights is not None and (weights.shape != (n_classes,) or not (weights > 0).all()):
+        raise ValueError("the class weights don't fit the classes")

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from wordwood.models.model import check_class_weights
 from wordwood.store import State, narrowed
 
 
@@ -16,6 +17,7 @@ class Neighbours:
     targets: np.ndarray
     n_classes: int  # 0 for a numeric target
     k: int
+    class_weights: np.ndarray | None = None  # scale the votes
 
     @property
     def n_features(self) -> int:
@@ -36,6 +38,9 @@ class Neighbours:
         # A nearer neighbour counts a hair more, which settles tied votes.
         votes, weights = np.zeros((len(data), self.n_classes)), 1 + 1e-3 * 0.5 ** np.arange(k)
         np.add.at(votes, (np.arange(len(data))[:, None], nearest), weights / weights.sum())
+        if self.class_weights is not None:
+            votes *= self.class_weights
+            votes /= votes.sum(axis=1, keepdims=True)
         return votes
 
     def operations(self, data: np.ndarray) -> float:
@@ -52,4 +57,5 @@ class Neighbours:
             raise ValueError("the neighbours and their targets disagree")
         if model.n_classes and not np.isin(targets, np.arange(model.n_classes)).all():
             raise ValueError("a neighbour's class doesn't exist")
+        check_class_weights(model.class_weights, model.n_classes)
         return model

@@ -22,11 +22,13 @@ DEMOS = RESULTS / "_demo"
 class Split:
     dataset: str
     replica: int
-    columns: dict[str, Any]  # for the summary: classes
+    columns: dict[str, Any]  # for the summary: classes, fold
     train: Listing
     test: Listing
     table: Artefact  # split.csv
     notes: list[str]  # what the user should know about the data
+    caveat: str  # and beside its scores
+    catalogue: Catalogue  # all the dataset's samples
 
 
 def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Split]:
@@ -41,7 +43,9 @@ def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Spli
 
 def survey_cache() -> Path:
     """A folder for each version of the readers, since another may find other values."""
-    return SURVEYS / short_hash(fingerprint("wordwood.datasets.sources"))
+    return SURVEYS / short_hash(
+        fingerprint("wordwood.datasets.sources", "wordwood.features.undescribed")
+    )
 
 
 def _with_demo(settings: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -67,10 +71,14 @@ def _split(name: str, catalogue: Catalogue, trial: Trial) -> Split:
         name,
         "split",
         "split.csv",
-        {"notes": notes, "unreadable": catalogue.unreadable},
+        {"notes": notes, "unreadable": catalogue.unreadable}
+        | {"partners": trial.partners, "masks": catalogue.masks},
         dict(inputs),
         f"datasets.{name}",
         Needs(bytes=300 * count, seconds=5e-6 * count),
     )
     columns = {"classes": len(trial.train.classes)}
-    return Split(name, trial.replica, columns, inputs["train"], inputs["test"], table, notes)
+    if trial.fold is not None:
+        columns["fold"] = trial.fold
+    sides = inputs["train"], inputs["test"]
+    return Split(name, trial.replica, columns, *sides, table, notes, trial.caveat, catalogue)

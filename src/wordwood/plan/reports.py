@@ -22,6 +22,7 @@ class Row:
     model: Artefact
     evaluation: Artefact
     split_table: Artefact
+    caveat: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,9 @@ def plan_reports(
         "folder": str(studies.STUDIES / slug(study)),
         "config": json.loads(json.dumps(config)),
         "libraries": {name: version for found in versions for name, version in found.items()},
-        "columns": [key for key in keys_of(row.columns for row in rows) if key not in REPLICA],
+        "columns": [
+            key for key in keys_of(row.columns for row in rows) if key not in (*REPLICA, "fold")
+        ],
         "rows": _records(rows),
         "features": _features(rows),
         "last": not config["browser"]["build"],
@@ -130,6 +133,7 @@ def _records(rows: list[Row]) -> list[Record]:
             row.columns
             | {"replica": split * len(own) + own.index(draw), "split": split, "draw": draw}
             | {key: str(getattr(row, key).path) for key in ("model", "evaluation", "split_table")}
+            | ({"caveat": row.caveat} if row.caveat else {})
         )
     # Two spellings of one setting, such as K = 5 and `auto`, are one cell and not two replicas.
     return list({short_hash(record): record for record in records}.values())

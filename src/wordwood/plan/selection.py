@@ -30,21 +30,24 @@ def validate(candidate: Candidate, fit: Listing, held: Listing) -> Artefact:
 
 
 def plan_selection(
-    candidates: list[Candidate], split: Split, seed: int
+    contests: list[tuple[Split, list[Candidate]]], seed: int
 ) -> tuple[Artefact, list[Artefact]]:
-    """The export's job, and each candidate refitted on all samples. Only the chosen one is made."""
+    """The export's job, and each candidate refitted on all samples. Only the chosen one is made.
+
+    Every split chooses for itself, on its own training samples, so that its test score is honest.
+    The export is the candidate that did best over them all.
+    """
+    split, candidates = contests[0]
     dataset = split.dataset
-    fit, held = inner_listings(split.train, seed)
-    contest = [validate(candidate, fit, held) for candidate in candidates]
+    trials = [validate(c, *inner_listings(s.train, seed)) for s, own in contests for c in own]
     metric = "balanced_accuracy" if split.train.samples.classes else "r2"
-    choice = Artefact(
-        "select", dataset, "best", "choice.json", {"metric": metric}, {"evaluations": contest}
-    )
+    choosing = {"metric": metric, "splits": len(contests)}
+    choice = Artefact("select", dataset, "best", "choice.json", choosing, {"evaluations": trials})
     everything = Listing(dataset, "all", split.train.samples + split.test.samples)
     refits = [candidate.trained_on(everything, with_test=True) for candidate in candidates]
     settings = {
         "dataset": dataset,
-        "models": [str(candidate.cell.model.path) for candidate in candidates],
+        "models": [[str(c.cell.model.path) for c in own] for _, own in contests],
         "refits": [str(cell.model.path) for cell in refits],
         "file": f"{slug(dataset)}.h5",
     }

@@ -5,14 +5,17 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from wordwood.datasets.catalogue import Catalogue
+from wordwood.encoding.settings import LOCAL
 from wordwood.errors import InputError
-from wordwood.plan.artefact import Artefact, Listing, Node, ancestry
+from wordwood.features.undescribed import undescribed
+from wordwood.plan.artefact import Artefact, Listing, Node, ancestry, short_hash
 from wordwood.plan.bias_variance import plan_bias_variance
 from wordwood.plan.candidates import Candidate, Learner
 from wordwood.plan.cells import Features
-from wordwood.plan.datasets import Split, plan_dataset
+from wordwood.plan.datasets import Split, plan_dataset, survey_cache
 from wordwood.plan.detectors import plan_detectors
-from wordwood.plan.features import plan_features
+from wordwood.plan.features import DESCRIPTOR_KEYS, plan_features
 from wordwood.plan.reports import Reports, Row, evaluate, plan_reports
 from wordwood.plan.robustness import plan_robustness
 from wordwood.plan.selection import plan_selection
@@ -48,6 +51,8 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
     extras: dict[str, list[Artefact]] = {"selection": [], "figures": []}
     for dataset, settings in datasets.items():
         splits = plan_dataset(dataset, settings, seed)
+        most_classes = max(split.columns["classes"] for split in splits)
+        contests: list[tuple[Split, list[Candidate]]] = []
         for split in splits:
             notes += [f"{dataset}: {note}" for note in split.notes]
             candidates = _candidates(config, methods, split, memory, notes)
@@ -55,10 +60,13 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
                 raise InputError(f"datasets.{dataset}: none of the methods applies to it")
             rows += [_row(candidate, split) for candidate in candidates]
             tests += [split.test] * len(candidates)
-            if config["select"] and split is max(splits, key=lambda s: s.columns["classes"]):
-                selection, refits = plan_selection(candidates, split, seed)
-                extras["selection"].append(selection)
-                optional += refits
+            if config["select"] and split.columns["classes"] == most_classes:
+                contests.append((split, candidates))
+        notes += [f"{dataset}: {note}" for note in _undescribed(splits[0].catalogue, candidates)]
+        if contests:
+            selection, refits = plan_selection(contests, seed)
+            extras["selection"].append(selection)
+            optional += refits
     if "robustness" in config:
         extras["figures"] += plan_robustness(config["robustness"], rows, tests)
     if "bias_variance" in config:
@@ -99,6 +107,13 @@ def _candidates(
     return on_features + learn(takers["images"], None)
 
 
+def _undescribed(catalogue: Catalogue, candidates: list[Candidate]) -> list[str]:
+    points = (c.learner.features.settings for c in candidates if c.learner.features)
+    sifts = [{key: p[key] for key in DESCRIPTOR_KEYS} for p in points if p["encoding"] in LOCAL]
+    distinct = {short_hash(sift): sift for sift in sifts}.values()
+    return [note for sift in distinct for note in undescribed(catalogue, sift, survey_cache())]
+
+
 def _row(candidate: Candidate, split: Split) -> Row:
     cell, test = candidate.cell, split.test.samples
     data: Node = candidate.learner.data(split.test)
@@ -109,4 +124,4 @@ def _row(candidate: Candidate, split: Split) -> Row:
         **split.columns,
         **candidate.columns,
     }
-    return Row(columns, cell.model, evaluation, split.table)
+    return Row(columns, cell.model, evaluation, split.table, split.caveat)

@@ -32,7 +32,7 @@ class Voters(Learner):
                 f"vote_{rule}",
                 "vote",
                 rule,
-                {"seed": self.seed},
+                {"seed": self.seed, "class_weight": self.class_weight},
                 inputs,
                 section="vote",
                 needs=Needs(1, scoring.bytes + 8e8, scoring.seconds * len(held.samples)),

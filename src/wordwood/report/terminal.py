@@ -3,8 +3,9 @@
 from tabulate import tabulate
 
 from wordwood.evaluation.summary import Record, Summary
+from wordwood.report.remarks import remarks
 from wordwood.report.tasks import Task, tasks_of
-from wordwood.report.wording import interval, printable, title, with_spread, written
+from wordwood.report.wording import detector_title, interval, printable, title, with_spread, written
 
 MAX_ROWS = 8  # a task, unless it has more methods
 
@@ -13,11 +14,16 @@ def short_report(summary: Summary) -> str:
     tasks = tasks_of(summary)
     parts = [f"Study {printable(summary.study)}", *map(_table, tasks)]
     if summary.detectors:
-        rows = [[r["detector"], written("ap", r["ap"]), r["model"]] for r in summary.detectors]
-        parts.append(tabulate(rows, ["Detector", "AP", "Model"], disable_numparse=True))
+        scores = ("ap", "ap50")
+        rows = [
+            [row["detector"], *(written(key, row.get(key)) for key in scores), row["model"]]
+            for row in summary.detectors
+        ]
+        header = ["Detector", *map(detector_title, scores), "Model"]
+        parts.append(tabulate(rows, header, disable_numparse=True))
     if selected := [task for task in tasks if task.headline.mean["selected"]]:
-        verdicts = [_verdict(task, summary.selections) for task in selected]
-        parts.append("\n".join(["* Selected on training data alone:", *verdicts]))
+        verdicts = [line for task in selected for line in _verdict(task, summary.selections)]
+        parts.append("\n  ".join(["* Selected on training data alone:", *verdicts]))
     return "\n\n".join(parts) + "\n"
 
 
@@ -41,15 +47,26 @@ def _table(task: Task) -> str:
     header += ["Training", "Size"]
     align = ["left"] + ["right"] * (len(header) - 1)
     table = tabulate(rows, header, disable_numparse=True, colalign=align)
-    hidden = len(task.entries) - len(shown)
-    return table + (f"\n… and {hidden} more in reports/summary.csv" if hidden else "")
+    lines = [table]
+    if hidden := len(task.entries) - len(shown):
+        lines.append(f"… and {hidden} more in reports/summary.csv")
+    if not task.headline.mean["selected"]:  # or else they follow its verdict
+        lines += [f"{task.headline.name}: {text}" for text in remarks(task.headline.mean, score)]
+    return "\n".join(lines)
 
 
-def _verdict(task: Task, selections: list[Record]) -> str:
-    mean, score = task.headline.mean, task.score
-    models = {row["model"] for row in task.headline.rows}
-    files = [s["exported"] for s in selections if s["model"] in models and "exported" in s]
-    return (
-        f"  {printable(task.title)}: {task.headline.name}; {title(score)} on the test set "
-        f"{with_spread(mean, score)} ({interval(mean, score)})"
-    ) + "".join(f"\n  Refitted on all samples and exported: {file}" for file in files)
+def _verdict(task: Task, selections: list[Record]) -> list[str]:
+    mean, score, rows = task.headline.mean, task.score, task.headline.rows
+    tests = f"over {len(rows)} {'folds' if rows[0].get('fold') is not None else 'replicas'}"
+    lines = [
+        f"{printable(task.title)}: {task.headline.name}; {title(score)} "
+        f"{tests if rows[1:] else 'on the test set'} {with_spread(mean, score)} "
+        f"({interval(mean, score)})",
+        *remarks(mean, score),
+    ]
+    names = {row["model"]: entry.name for entry in task.entries for row in entry.rows}
+    for selection in selections:
+        if (name := names.get(selection["model"])) and "exported" in selection:
+            which = "" if name == task.headline.name else f"{name} did best over all splits. "
+            lines.append(f"{which}Refitted on all samples and exported: {selection['exported']}")
+    return lines

@@ -17,7 +17,8 @@ TITLES = {
     "balanced_accuracy": "Balanced accuracy",
     "map": "MAP",
     "ap": "AP",
-    "single_ap": "AP, no cascade",
+    "ap50": "AP at IoU 0.5",
+    "single_ap": "AP at IoU 0.3, no cascade",
     "ms_per_megapixel": "ms per megapixel",
     "single_ms_per_megapixel": "ms per megapixel, no cascade",
     "mse": "MSE",
@@ -36,12 +37,16 @@ TITLES = {
     "depth": "Depth D",
     "c": "C",
 }
-SHARES = {*CLASS_SCORES, "ap", "single_ap", "accuracy", "error", "share"}
+SHARES = {*CLASS_SCORES, "ap", "ap50", "single_ap", "accuracy", "error", "share"}
 _SYMBOLS = {"trees": "T", "depth": "D", "k": "K"}
 
 
 def title(column: str) -> str:
     return TITLES.get(column, column.replace("_", " ").capitalize())
+
+
+def detector_title(column: str) -> str:
+    return "AP at IoU 0.3" if column == "ap" else title(column)
 
 
 def written(column: str, value: Any) -> str:

@@ -5,6 +5,7 @@ import time
 from wordwood.datasets.weights import row_weights
 from wordwood.encoding.matrix import Matrix
 from wordwood.ensembles.boosting import adaboost
+from wordwood.seeds import derive
 from wordwood.stages.job import Job
 from wordwood.stages.training import save_cell
 from wordwood.store import size_of
@@ -16,7 +17,14 @@ def run(job: Job) -> None:
     rows, samples, started = matrix.read(), matrix.samples, time.process_time()
     weights, n_classes = row_weights(samples, settings["class_weight"]), len(samples.classes)
     model, errors, reason = adaboost(
-        rows, samples.targets, n_classes, settings["trees"], settings["depth"], weights, job.threads
+        rows,
+        samples.targets,
+        n_classes,
+        settings["trees"],
+        settings["depth"],
+        weights,
+        derive(settings["seed"], "trees"),
+        job.threads,
     )
     seconds, nbytes = time.process_time() - started, size_of(model.state())
     print(f"{len(errors)} members: {reason}")

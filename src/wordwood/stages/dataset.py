@@ -1,7 +1,7 @@
-"""Write a split as a table: each sample's label and side, and why any was left out."""
+"""Write a split as a table: each sample's label, side and copy, and why any was left out."""
 
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 from wordwood.datasets.samples import Samples
@@ -14,21 +14,18 @@ def run(job: Job) -> None:
     print(
         f"{len(train):,} training and {len(test):,} test samples", *job.settings["notes"], sep="\n"
     )
-    parts = [
-        _rows(train, "train", ["mirrored" if flag else "" for flag in train.mirrored.tolist()]),
-        _rows(test, "test", [""] * len(test)),
-    ]
+    sides = {"train": train, "test": test}
     if "copies" in job.inputs:
-        copies = Samples.load(job.inputs["copies"])
-        original = dict(zip(train.digests.tolist(), range(len(train)), strict=True))
-        causes = [f"copy of {train.name(original[digest])}" for digest in copies.digests.tolist()]
-        parts.append(_rows(copies, "left out", causes))
+        sides["left out"] = Samples.load(job.inputs["copies"])
+    parts = (_rows(samples, side, job.settings["partners"]) for side, samples in sides.items())
+    masks = ((name, "", "left out", "mask") for name in job.settings["masks"])
     skipped = ((path, "", "unreadable", why) for path, why in job.settings["unreadable"].items())
-    write_csv(job.output, ["sample", "label", "split", "note"], chain(*parts, skipped))
+    write_csv(job.output, ["sample", "label", "split", "note"], chain(*parts, masks, skipped))
 
 
-def _rows(samples: Samples, side: str, notes: list[str]) -> Iterator[tuple[Any, ...]]:
+def _rows(samples: Samples, side: str, partners: dict[str, str]) -> Iterator[tuple[Any, ...]]:
     labels = samples.targets.tolist()
     if samples.classes:
         labels = [samples.classes[target] for target in labels]
-    return zip(samples.names(), labels, repeat(side), notes, strict=False)
+    for name, label, mirrored in zip(samples.names(), labels, samples.mirrored, strict=True):
+        yield name, label, side, "mirrored" if mirrored else partners.get(name, "")

@@ -13,6 +13,7 @@ def run(job: Job) -> None:
     row = {
         "detector": job.settings["name"],
         "ap": None,
+        "ap50": None,
         "model": str(job.inputs["model"]),
         "scale_factor": detector.scale_factor,
         "stages": len(detector.cascade),
@@ -24,6 +25,7 @@ def run(job: Job) -> None:
         trial = Trial.load(job.inputs["cascade"])
         row |= {
             "ap": trial.tally.average_precision,
+            "ap50": trial.strict_ap,
             "objects": len(trial.truth),
             "found": int(trial.tally.hits.max(initial=0)),
             "false_alarms": int(trial.tally.false_alarms.max(initial=0)),

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from wordwood import progress
 from wordwood.datasets.samples import Samples
+from wordwood.datasets.splits import with_copies_grouped
 from wordwood.encoding.matrix import Matrix
 from wordwood.evaluation.scoring import CHUNK_VALUES, Scorer, assess_classes, assess_numbers
 from wordwood.evaluation.stored import EVALUATION, PREDICTIONS, write_predictions
@@ -24,10 +27,13 @@ def run(job: Job) -> None:
         raise RuntimeError(f"{job.inputs['test']} has other classes than {job.inputs['model']}")
     scorer = Scorer(saved.model, samples.targets, job.threads)
     scores = scorer.scores(chunks)
+    groups = np.unique(with_copies_grouped(samples).groups, return_inverse=True)[1]
     if samples.classes:
-        state = assess_classes(scores, samples.targets, len(samples.classes), job.output.parent)
+        state = assess_classes(
+            scores, samples.targets, groups, len(samples.classes), job.output.parent
+        )
     else:
-        state = assess_numbers(scores, samples.targets)
+        state = assess_numbers(scores, samples.targets, groups)
     state |= {
         "classes": samples.classes,
         "targets": samples.targets,
@@ -37,6 +43,7 @@ def run(job: Job) -> None:
         "costs": saved.costs
         | {
             "test_samples": len(samples),
+            "test_groups": int(groups.max()) + 1,
             "test_seconds": scorer.seconds,
             "seconds_per_image": scorer.seconds / len(samples),
             "operations_per_image": scorer.operations,

@@ -10,12 +10,13 @@ from wordwood.store import atomic
 def run(job: Job) -> None:
     settings = job.settings
     choice = json.loads(job.inputs["choice"].read_text())
-    index = choice.pop("index")
+    index, by_split = choice.pop("index"), choice.pop("by_split")
     exported = job.output.with_name(settings["file"])
     export_model(settings["refits"][index], exported)
     selection = {
         "dataset": settings["dataset"],
-        "model": settings["models"][index],
+        "model": settings["models"][0][index],
+        "selected": [own[i] for own, i in zip(settings["models"], by_split, strict=True)],
         "exported": str(exported),
     }
     with atomic(job.output) as partial:

@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from wordwood.datasets.splits import inner_split
+from wordwood.datasets.weights import class_weights
 from wordwood.encoding.matrix import Matrix
 from wordwood.ensembles.selective import MOST_VALUES, select_members
 from wordwood.models.forest import Forest
@@ -22,6 +23,7 @@ def run(job: Job) -> None:
     matrix = Matrix(job.inputs["train"], settings["norm"])
     samples, started = matrix.samples, time.process_time()
     shape = matrix.shape[1], len(samples.classes)
+    weights = class_weights(samples, settings["class_weight"])
     fit, held = inner_split(samples, seed)
     (codes, edges), task = coded(matrix.read(fit), job.threads), Task.of(samples.targets[fit])
     splitter = random_splitter(
@@ -44,7 +46,12 @@ def run(job: Job) -> None:
         scores = np.array(
             [Forest([tree], *shape).scores(rows).astype(np.float32) for tree in members]
         )
-        trees = Trees.join([members[n] for n in select_members(scores, samples.targets[held])])
+        trees = Trees.join(
+            [
+                members[n]
+                for n in select_members(scores, samples.targets[held], weights, scaled=True)
+            ]
+        )
     print(f"kept {len(trees)} of {settings['trees']} trees")
     seconds, nbytes = time.process_time() - started, trees.compact().nbytes
     costs = {
@@ -53,4 +60,4 @@ def run(job: Job) -> None:
         "tree_bytes": nbytes / len(trees),
         "members": len(trees),
     }
-    save_cell(job, Forest([trees], *shape), samples, costs)
+    save_cell(job, Forest([trees], *shape, class_weights=weights), samples, costs)

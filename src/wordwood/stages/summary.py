@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 from wordwood import progress
-from wordwood.evaluation.stored import PREDICTIONS, read_metrics
+from wordwood.evaluation.stored import PREDICTIONS, join_predictions, read_metrics
 from wordwood.evaluation.summary import Record, Summary, keys_of
 from wordwood.plan.artefact import slug
 from wordwood.report import provenance, studies
@@ -42,7 +42,7 @@ def _gather(job: Job) -> Summary:
         [json.loads(path.read_text(encoding="utf-8")) for path in job.inputs.get(kind, [])]
         for kind in ("selection", "detectors")
     )
-    selected = {selection["model"] for selection in selections}
+    selected = {model for selection in selections for model in selection["selected"]}
     rows = []
     for row in settings["rows"]:
         measures = read_metrics(row["evaluation"])
@@ -77,8 +77,8 @@ def _write(summary: Summary, folder: Path) -> None:
     if summary.detectors:
         _write_table(folder / "detectors.csv", keys_of(summary.detectors), summary.detectors)
     for task in tasks_of(summary):
-        source = task.headline.rows[0]["predictions"]
-        shutil.copyfile(source, folder / f"predictions-{slug(task.title)}.csv")
+        sources = {row["replica"]: Path(row["predictions"]) for row in task.headline.rows}
+        join_predictions(folder / f"predictions-{slug(task.title)}.csv", sources)
     made_by = ("study", "run", "created", "seed", "code_version", "libraries", "features")
     documents = {
         "config.yaml": summary.config,

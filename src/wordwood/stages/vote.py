@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wordwood.datasets.weights import class_weights, row_weights
 from wordwood.encoding.matrix import Matrix
 from wordwood.ensembles.selective import MOST_VALUES, select_members
 from wordwood.models.saved import SavedModel
@@ -23,16 +24,16 @@ def run(job: Job) -> None:
     data, labels = held.read(rows), held.samples.targets[rows]
     trials = (SavedModel.load(path).model for path in job.inputs["trials"])
     votes = np.array([ballots(model, data, job.threads).astype(np.float32) for model in trials])
-    accuracy = (votes[:, np.arange(len(rows)), labels].sum(axis=1, dtype=float) + 1) / (
-        len(rows) + 2
-    )
+    counts = row_weights(held.samples, settings["class_weight"])[rows]
+    accuracy = (votes[:, np.arange(len(rows)), labels] @ counts + 1) / (counts.sum() + 2)
 
     chosen, weights = np.arange(len(paths)), 1 + _TIE_BREAK * accuracy
     if settings["method"] == "vote_weighted":
         # The log-odds are the best weights for independent voters.
         weights = np.maximum(np.log(accuracy / (1 - accuracy) * (n_classes - 1)), _TIE_BREAK)
     elif settings["method"] == "vote_selective":
-        chosen = select_members(votes * weights[:, None, None].astype(np.float32), labels)
+        by_class = class_weights(held.samples, settings["class_weight"])
+        chosen = select_members(votes * weights[:, None, None].astype(np.float32), labels, by_class)
     for index in chosen:
         print(f"{paths[index]}: accuracy {accuracy[index]:.3f}, weight {weights[index]:.3f}")
     members = [SavedModel.load(paths[index]) for index in chosen]

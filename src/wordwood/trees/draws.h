@@ -5,7 +5,7 @@
 
 #include "native/simd.h"
 
-enum { WW_LEFT = 1, WW_RIGHT, WW_FEATURES, WW_THRESHOLDS, WW_BOOTSTRAP, WW_CHOICE };
+enum { WW_LEFT = 1, WW_RIGHT, WW_FEATURES, WW_THRESHOLDS, WW_BOOTSTRAP, WW_CHOICE, WW_TIES };
 
 /* The SplitMix64 finaliser of key + (index + 1)·φ: the index-th number of the key's stream. */
 WW_INLINE uint64_t ww_draw(uint64_t key, uint64_t index) {

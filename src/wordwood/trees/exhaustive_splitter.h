@@ -19,7 +19,18 @@ typedef struct {
 typedef struct {
     double score, threshold;
     int32_t feature;
+    double lighter; /* the weight of its lighter side */
+    uint64_t luck;  /* of the feature, at this node */
 } ww_ranked;
+
+/* With few rows a class, many tests tie: by Gini, parting one class from eleven is as good as six
+ * from six. The more even one leaves less for the levels below, and then features draw lots. If
+ * the first always won, boosting would go round the same few trees. */
+WW_INLINE int ww_beats(const ww_ranked *test, const ww_ranked *other, double tie, double weight) {
+    if (fabs(test->score - other->score) > tie) return test->score > other->score;
+    if (fabs(test->lighter - other->lighter) > 1e-11 * weight) return test->lighter > other->lighter;
+    return test->luck > other->luck;
+}
 
 static void *ww_exhaustive_open(const ww_splitter *base, int32_t n_rows) {
     size_t width = ((const ww_exhaustive_splitter *)base)->n_classes + 2;
@@ -54,6 +65,7 @@ static int ww_split_exhaustive(const ww_splitter *base, void *workspace, const w
     double tie = 1e-11 * (numeric ? node->impurity : node->weight);
     for (int32_t feature = 0; feature < self->n_features; feature++) {
         const uint8_t *column = self->columns + feature * self->column_length;
+        const uint64_t luck = ww_draw(ww_draw(node->key, WW_TIES), feature);
         uint8_t seen[256] = {0};
         for (int32_t r = 0, i = 0; r < node->n_runs; r++)
             for (int32_t end = i + node->runs[r].count; i < end; i++) {
@@ -68,10 +80,17 @@ static int ww_split_exhaustive(const ww_splitter *base, void *workspace, const w
             if (previous >= 0) {
                 double score = ww_purity(below, width, numeric, self->gini) +
                                ww_purity(above, width, numeric, self->gini);
-                int at = n_best;
-                for (; at > 0 && score > best[at - 1].score + tie; at--) best[at] = best[at - 1];
-                best[at] = (ww_ranked){score, (previous + code - 1) / 2, feature};
-                n_best += n_best < self->among;
+                if (n_best < self->among || score >= best[n_best - 1].score - tie) {
+                    double left = 0;
+                    for (int32_t c = 0; c < (numeric ? 1 : width); c++) left += below[c];
+                    ww_ranked own = {score, (previous + code - 1) / 2, feature,
+                                     fmin(left, node->weight - left), luck};
+                    int at = n_best;
+                    for (; at > 0 && ww_beats(&own, best + at - 1, tie, node->weight); at--)
+                        best[at] = best[at - 1];
+                    best[at] = own;
+                    n_best += n_best < self->among;
+                }
             }
             double *bin = histogram + code * width;
             for (int32_t c = 0; c < width; c++) below[c] += bin[c], above[c] -= bin[c], bin[c] = 0;

@@ -17,7 +17,7 @@ def cells(settings: dict[str, Any], training: Training) -> list[Cell]:
             "adaboost",
             "adaboost",
             f"T{point['trees']}_D{point['depth']}",
-            point | {"class_weight": training.class_weight},
+            point | {"class_weight": training.class_weight, "seed": training.seed},
             section="adaboost",
             needs=Needs(
                 1, 12 * values, 1e-9 * point["trees"] * point["depth"] * (values + scanned)

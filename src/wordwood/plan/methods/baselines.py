@@ -28,7 +28,7 @@ def cells(settings: dict[str, Any], training: Training) -> list[Cell]:
                     "_".join(
                         [method, *(f"{key[0].upper()}{value}" for key, value in point.items())]
                     ),
-                    point | {"seed": training.seed},
+                    point | {"seed": training.seed, "class_weight": training.class_weight},
                     section="baselines",
                     needs=Needs(1, memory, 5e-7 * values * n_trees),
                     columns=point,

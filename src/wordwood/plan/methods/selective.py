@@ -16,7 +16,7 @@ def cells(settings: dict[str, Any], training: Training) -> list[Cell]:
             method,
             "selective",
             f"{method}_T{point['trees']}_D{point['depth']}",
-            point | {"seed": training.seed},
+            point | {"seed": training.seed, "class_weight": training.class_weight},
             section="selective",
             needs=Needs(
                 ALL_CORES,

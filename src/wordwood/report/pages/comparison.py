@@ -1,6 +1,7 @@
 """All methods on one task: a table, and error against each cost."""
 
 from wordwood.report.blocks import Axis, Card, Cards, Chart, Field, Section, Series, Table, field_of
+from wordwood.report.remarks import remarks
 from wordwood.report.study import Study
 from wordwood.report.tasks import Entry, Task
 from wordwood.report.wording import interval, title, with_spread, written
@@ -19,6 +20,7 @@ def headline_card(study: Study, task: Task, label: str) -> Card:
             f"{title(score)}; chance {written(score, chance)}",
             f"95% interval {interval(entry.mean, score)}",
             f"{entry.name} ({task.headline_label})",
+            *remarks(entry.mean, score),
         ],
         study.href(entry.rows),
         None if score == "mse" else (entry.mean[score], chance),

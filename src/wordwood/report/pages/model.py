@@ -26,6 +26,7 @@ from wordwood.report.blocks import (
     field_of,
 )
 from wordwood.report.pages import classes, figures
+from wordwood.report.remarks import remarks
 from wordwood.report.site import Site
 from wordwood.report.study import Shown, Study
 from wordwood.report.wording import SHARES, interval, title, written
@@ -97,7 +98,8 @@ def _headline(study: Study, row: Record) -> Section:
         for key in ("balanced_accuracy", "top1", "top5", "map", "mse", "r2")
         if row.get(key) is not None
     ]
-    return Section("", blocks=[Cards(cards)])
+    score = "balanced_accuracy" if row.get("mse") is None else "mse"
+    return Section("", " ".join(remarks(row, score)), [Cards(cards)])
 
 
 def _confusion(answers: Answers, shown: Shown) -> Section:

@@ -6,7 +6,7 @@ from wordwood.evaluation.summary import keys_of
 from wordwood.report.blocks import Cards, Facts, Links, Listing, Page, Section, Table, field_of
 from wordwood.report.pages.comparison import headline_card
 from wordwood.report.study import Study
-from wordwood.report.wording import title
+from wordwood.report.wording import detector_title
 
 Link = tuple[str, str]
 # Each task's tabs, in the order of the tasks; and the pages of figures.
@@ -24,7 +24,7 @@ def results(study: Study, contents: Contents) -> list:
         numbers = [{k: v for k, v in row.items() if field_of(v).numeric} for row in detectors]
         header = ["detector", *keys_of(numbers)]
         rows = [[field_of(row.get(key), key) for key in header] for row in detectors]
-        blocks.append(Table("Detectors", [title(key) for key in header], rows, detectors))
+        blocks.append(Table("Detectors", list(map(detector_title, header)), rows, detectors))
     return blocks + ([Links(contents["figures"])] if contents["figures"] else [])
 
 

@@ -1,0 +1,6 @@
+import numpy as np
+
+def align(
+    fixed: np.ndarray, moving: np.ndarray, warps: np.ndarray, margin: int, steps: int
+) -> np.ndarray: ...
+def resample(moving: np.ndarray, warps: np.ndarray) -> np.ndarray: ...

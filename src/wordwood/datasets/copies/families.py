@@ -1,0 +1,182 @@
+"""Families: the sets of samples that are copies of each other, exact or near.
+
+Likeness is not transitive. On a turntable each view is like the next, and a fixed camera makes all
+its pictures alike, so links can join most of a class, or several classes. Such a *chain* cannot go
+to one side of a split. It is cut up, and only its tight knots, the true copies, stay families.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wordwood.datasets.copies.links import Links
+from wordwood.datasets.names import some
+from wordwood.datasets.samples import Samples
+from wordwood.datasets.splits import components
+
+FEWEST_IN_CHAIN = 5  # pictures of a class, unless they are all that it has
+FEWEST_IN_WIDE_CHAIN = 12  # of one that is less than half of any class
+KNOT_GAP = 3  # a knot is this many times nearer to itself than to the rest of its chain
+
+
+@dataclass(frozen=True, eq=False)
+class Families:
+    samples: Samples
+    pairs: np.ndarray  # the links that count, as digests
+    family: np.ndarray  # a number for each sample
+    chain: np.ndarray  # likewise; -1 outside chains
+
+    @classmethod
+    def of(cls, samples: Samples, links: Links, tested: np.ndarray | None = None) -> "Families":
+        """`tested` marks the test samples, where the split is settled whatever the copies."""
+        digests, first, picture = np.unique(samples.digests, return_index=True, return_inverse=True)
+        present = np.isin(links.pairs, digests).all(axis=1)
+        pairs, distances = digests.searchsorted(links.pairs[present]), links.distances[present]
+        if not len(pairs):
+            return cls(samples, digests[pairs], picture, np.full(len(samples), -1))
+        classes = samples.targets[first].astype(int)
+        joined = components(len(digests), pairs)
+        chained = _chains(joined, classes, None if tested is None else tested[first])[joined]
+        inside = chained[pairs[:, 0]]
+        pairs = np.concatenate([pairs[~inside], _knots(pairs[inside], distances[inside], classes)])
+        family, chain = components(len(digests), pairs), np.where(chained, joined, -1)
+        return cls(samples, digests[pairs], family[picture], chain[picture])
+
+    def of_some(self, samples: Samples) -> "Families":
+        """The same families and chains, for some of the samples in any order."""
+        order = np.argsort(self.samples.digests)
+        rows = order[self.samples.digests[order].searchsorted(samples.digests)]
+        return Families(samples, self.pairs, self.family[rows], self.chain[rows])
+
+    def copied(self, trains: np.ndarray) -> np.ndarray:
+        """Which samples have a copy among those that train."""
+        copied = np.isin(self.family, self.family[trains])
+        chained = (self.chain >= 0) & ~trains
+        if 2 * np.sum(copied & chained) > chained.sum():  # knots this common are just the chain
+            copied[chained] = np.isin(self.samples.digests[chained], self.samples.digests[trains])
+        return copied
+
+    def caveat(self, trains: np.ndarray) -> str:
+        """What to say beside a score, if a chain reaches from training into the test."""
+        reached = (self.chain >= 0) & ~trains & np.isin(self.chain, self.chain[trains])
+        if not reached.any():
+            return ""
+        return (
+            "This score holds only for pictures as alike as these: test images closely resemble "
+            "training images, as from a turntable or a fixed camera, and cannot be kept apart."
+        )
+
+    def notes(self) -> list[str]:
+        samples, notes = self.samples, []
+        if self.sets:
+            count = sum(map(len, self.sets))
+            kinds = "copies and near copies" if len(self.pairs) else "copies"
+            example = self.written(self.sets[0][:2])
+            notes.append(
+                f"{kinds}: {count:,} samples in {len(self.sets):,} sets, such as {example}"
+            )
+        if conflicts := self.conflicts():
+            notes.append(f"copies under different labels: {some(conflicts)}")
+        if (chained := self.chain >= 0).any():
+            names = [samples.classes[c] for c in np.unique(samples.targets[chained]).tolist()]
+            notes.append(
+                f"likeness chains through {chained.sum():,} images of {some(names)}, too many to "
+                "keep on one side of a split"
+            )
+        return notes
+
+    @cached_property
+    def sets(self) -> list[list[int]]:
+        """The samples of each family that has more than one."""
+        sets = defaultdict(list)
+        repeated = np.flatnonzero(np.bincount(self.family)[self.family] > 1)
+        for index, family in zip(repeated.tolist(), self.family[repeated].tolist(), strict=True):
+            sets[family].append(index)
+        return list(sets.values())
+
+    def partners(self, among: np.ndarray) -> dict[int, int]:
+        """For each sample, the closest copy that it has `among` the others, if any."""
+        linked = defaultdict(list)
+        for first, second in self.pairs.tolist():
+            linked[first].append(second)
+            linked[second].append(first)
+        partners = {}
+        for members in self.sets:
+            digests = dict(zip(members, self.samples.digests[members].tolist(), strict=True))
+            pool, holders = [index for index in members if among[index]], defaultdict(list)
+            for index in pool:
+                holders[digests[index]].append(index)
+            for index, digest in digests.items():
+                closest = [i for near in (digest, *linked[digest]) for i in holders[near][:2]]
+                if others := [other for other in closest + pool[:2] if other != index]:
+                    partners[index] = others[0]
+        return partners
+
+    def kinship(self, index: int, partner: int) -> str:
+        exact = self.samples.digests[index] == self.samples.digests[partner]
+        return f"{'copy' if exact else 'near copy'} of {self.samples.name(partner)}"
+
+    def written(self, members: list[int], labelled: bool = False) -> str:
+        """Such as `a.png = b.png ≈ c.jpg`, where ≈ joins near copies."""
+        samples, text = self.samples, ""
+        for before, index in zip([None, *members], members, strict=False):
+            if before is not None:
+                text += " = " if samples.digests[before] == samples.digests[index] else " ≈ "
+            text += samples.name(index)
+            text += f" ({samples.classes[samples.targets[index]]})" if labelled else ""
+        return text
+
+    def conflicts(self) -> list[str]:
+        """For each family that has several classes, one copy under each."""
+        targets = self.samples.targets
+        sets = self.sets if self.samples.classes else []
+        by_class = (list({targets[index]: index for index in own}.values()) for own in sets)
+        return [self.written(members, labelled=True) for members in by_class if members[1:]]
+
+
+def _chains(joined: np.ndarray, classes: np.ndarray, tested: np.ndarray | None) -> np.ndarray:
+    """Which of the components that `joined` numbers are chains."""
+    class_sizes, sizes = np.bincount(classes), np.bincount(joined)
+    cells, held = np.unique(joined * len(class_sizes) + classes, return_counts=True)
+    component, label = np.divmod(cells, len(class_sizes))
+    share = held / class_sizes[label]
+    chain = (share > 0.5) & ((held >= FEWEST_IN_CHAIN) | ((share == 1) & (held > 1)))
+    commonest = np.zeros(len(sizes))
+    np.maximum.at(commonest, component, held)
+    wide = (commonest < 0.8 * sizes) & (sizes >= max(FEWEST_IN_WIDE_CHAIN, len(joined) / 5))
+    if tested is not None:  # such a split deals out a turntable's views in turn, arc or no arc
+        straddles = np.bincount(joined, tested) % sizes.clip(1) > 0
+        chain |= straddles[component] & (share >= 1 / 6) & (held >= FEWEST_IN_WIDE_CHAIN)
+    return wide | (np.bincount(component, chain) > 0)
+
+
+def _knots(pairs: np.ndarray, distances: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The links of the small clusters that stand apart as single linkage joins up a chain."""
+    class_sizes = np.bincount(classes)
+    largest = np.minimum(class_sizes - 1, np.maximum(2, class_sizes // 4))[classes].tolist()
+    parent = list(range(len(classes)))
+    tree: dict[int, list[int]] = defaultdict(list)  # each cluster's links, by its root
+    height: dict[int, float] = {}
+    kept: set[int] = set()
+
+    def root(node: int) -> int:
+        while parent[node] != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    order = np.argsort(distances, kind="stable")
+    for link, ends, distance in zip(
+        order.tolist(), pairs[order].tolist(), distances[order].tolist(), strict=True
+    ):
+        small, large = sorted(map(root, ends), key=lambda node: len(tree[node]))
+        if small == large:
+            continue
+        for node in (small, large):
+            if 0 < len(tree[node]) < largest[node] and distance > KNOT_GAP * height[node]:
+                kept.update(tree[node])
+        parent[small], height[large] = large, distance
+        tree[large] += [*tree.pop(small), link]
+    return pairs[sorted(kept)]

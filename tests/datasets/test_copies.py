@@ -1,0 +1,300 @@
+"""What becomes of near copies, masks and groups in a split."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+from support import save, scene, shared, table_of, write_scenes
+
+from wordwood import InputError
+from wordwood.commands.main import main
+from wordwood.datasets.copies import likeness
+from wordwood.datasets.splits import inner_folds, inner_split
+
+
+def copy_of(path, to):
+    save(Image.open(path).resize((100, 80)), to, quality=70)
+
+
+def stems(samples):
+    return {name.partition(".")[0].partition("-")[0] for name in samples.names()}
+
+
+@pytest.mark.parametrize("split", [{}, {"folds": 3}])
+def test_near_copies_stay_together_in_outer_and_inner_splits(plan, split):
+    for path in sorted(write_scenes(Path("p"), each=12).glob("*/*")):
+        copy_of(path, path.with_name(f"{path.stem}-small.jpg"))
+        ImageOps.mirror(Image.open(path)).save(path.with_name(f"{path.stem}-mirror.png"))
+    for made in plan(images="p", split=split):
+        train, test = made.train.samples, made.test.samples
+        assert len(train) + len(test) == 72 and not stems(train) & stems(test)
+        assert len(set(test.groups)) == len(test) / 3
+        for fit, held in [inner_split(train, 0), *inner_folds(train, 3, 0)]:
+            assert not stems(train.take(fit)) & stems(train.take(held))
+    assert "copies and near copies: 72 samples in 24 sets" in str(made.notes) and not made.caveat
+    for name, _, _, note in table_of(made)[1:]:
+        partner = note.removeprefix("near copy of ")
+        assert partner != name and partner.startswith(name.partition(".")[0].partition("-")[0])
+    (kept,) = plan(images="p", duplicates="keep")
+    assert stems(kept.train.samples) & stems(kept.test.samples)
+
+
+def test_near_copies_are_left_out_of_a_test_that_is_settled(plan):
+    write_scenes("p/train")
+    write_scenes("p/test", each=5, seed=1)
+    copy_of("p/train/a/3.png", "p/test/b/again.jpg")
+    (given,) = plan(images="p")
+    assert len(given.test.samples) == 10
+    assert ["test/b/again.jpg", "b", "left out", "near copy of train/a/3.png"] in table_of(given)
+    assert "different labels: train/a/3.png (a) ≈ test/b/again.jpg (b)" in str(given.notes)
+    copy_of("p/train/a/3.png", "p/train/a/99.jpg")
+    (first,) = plan(images="p/train", split={"train": 5})
+    assert len(first.test.samples) == 10 and "a/99.jpg" not in first.test.samples.names()
+
+
+def test_what_was_found_is_remembered_until_a_picture_changes(plan, monkeypatch):
+    write_scenes("p")
+    before = plan(images="p")[0].test.path
+    with monkeypatch.context() as patched:
+        patched.setattr(likeness, "alike", None)
+        assert plan(images="p")[0].test.path == before
+    copy_of("p/a/3.png", "p/a/0.png")
+    assert "a/0.png ≈ a/3.png" in str(plan(images="p")[0].notes)
+
+
+def test_roboflow_variants_are_copies_whatever_they_show(plan):
+    rng = np.random.default_rng(0)
+    for label, number, _ in np.ndindex(2, 10, 3):
+        save(scene(rng), f"p/{label}/{number}_jpg.rf.{rng.bytes(16).hex()}.jpg")
+    (made,) = plan(images="p")
+    assert len(made.test.samples) == 12
+    assert not stems(made.train.samples) & stems(made.test.samples)
+    assert "60 samples in 20 sets" in str(made.notes) and "labels" not in str(made.notes)
+
+
+@pytest.mark.parametrize(("copied", "message"), [("ab", "leaves 1, in 1 of 2"), ("a", "1 of 2")])
+def test_a_run_stops_where_too_little_test_is_left(plan, copied, message):
+    write_scenes("p/train", each=15)
+    write_scenes("p/test", "b", 1 if copied == "ab" else 30, seed=1)
+    for label in copied:
+        for index in range(15):
+            copy_of(f"p/train/{label}/{index}.png", f"p/test/{label}/c{index}.jpg")
+    with pytest.raises(InputError, match=f"{message}.*too few.*random split"):
+        plan(images="p")
+
+
+def turntable(folder):
+    """Each class is a painted cylinder, seen every 5°."""
+    rng = np.random.default_rng(0)
+    angles = np.arcsin(np.linspace(-0.8, 0.8, 96)) / (2 * np.pi)
+    for label in "abc":
+        paint = np.asarray(scene(rng, (720, 96)))
+        for view in range(72):
+            save(
+                paint[:, np.rint(720 * angles + 10 * view).astype(int) % 720],
+                f"{folder}/{label}/{view}.png",
+            )
+
+
+def spinning(folder):
+    """Each class is one picture, turned by 5° at a time: every view has exact quarter turns."""
+    rng = np.random.default_rng(0)
+    for label in "abc":
+        picture = scene(rng, (140, 140))
+        for view in range(72):
+            turned = picture.rotate(5 * view, Image.Resampling.BICUBIC)
+            save(turned.crop((22, 22, 118, 118)), f"{folder}/{label}/{view}.png")
+
+
+def fixed_camera(folder):
+    rng = np.random.default_rng(0)
+    background = np.asarray(scene(rng))
+    for label, view in np.ndindex(3, 72):
+        frame = rng.normal(background, 12).clip(0, 255).astype(np.uint8)
+        y, x = rng.integers(10, 75, 2)
+        frame[y : y + 4, x : x + 4] = 120 * label
+        save(frame, f"{folder}/{'abc'[label]}/{view}.png")
+
+
+@pytest.mark.parametrize("write", [turntable, spinning, fixed_camera])
+def test_chains_are_split_with_a_caveat(plan, write):
+    write("p")
+    rows = [f"p/{c}/{v}.png,{c},{'test' if v % 2 else 'train'}" for c in "abc" for v in range(72)]
+    Path("views.csv").write_text("\n".join(["path,label,split", *rows]))
+    for settings, tested in [
+        ({"images": "p"}, 14),
+        ({"images": "p", "split": {"folds": 4}}, 18),
+        ({"images": "p", "split": {"train": 36}}, 36),
+        ({"images": "views.csv"}, 36),
+    ]:
+        for made in plan(**settings):
+            assert np.bincount(made.test.samples.targets) == pytest.approx([tested] * 3, abs=4)
+            assert "only for pictures as alike" in made.caveat and "chains" in str(made.notes)
+
+
+def test_a_true_copy_is_still_caught_inside_a_chain(plan):
+    fixed_camera("p")
+    for view in range(3):
+        save(Image.open(f"p/a/{view}.png"), f"p/a/{100 + view}.jpg", quality=95)
+    (made,) = plan(images="p", split={"train": 36})
+    assert [row[0] for row in table_of(made) if row[2] == "left out"] == [
+        f"a/{100 + view}.jpg" for view in range(3)
+    ]
+
+
+def test_a_class_with_fewer_families_than_folds_is_tested_in_some(plan):
+    write_scenes("p", "a", 20)
+    for path in sorted(write_scenes(Path("p"), "b", 3, seed=1).glob("b/*")):
+        copy_of(path, path.with_name(f"{path.stem}-small.jpg"))
+    tested = [int(made.test.samples.targets.sum()) for made in plan(images="p", split={"folds": 5})]
+    assert sorted(tested) == [0, 0, 2, 2, 2]
+
+
+def mask(rng, tone=255):
+    picture, corner = Image.new("L", (120, 90)), rng.integers(0, 50, 2)
+    ImageDraw.Draw(picture).ellipse([*corner, *(corner + rng.integers(0, 40, 2))], tone)
+    return picture
+
+
+@pytest.mark.parametrize(
+    ("name", "tone"),
+    [
+        ("{}.bmp", 255),
+        ("{}.bmp", 0),
+        ("{}_mask.png", 1),
+        ("{}-SEG.jpg", 255),
+        ("{}_mask_1.png", 128),
+        ("{}_GT.tif", 255),
+        ("mask_{}.png", 255),
+        ("masks/{}.png", 255),
+        ("../ground_truth/{}_mask.png", 255),
+    ],
+)
+def test_masks_are_left_out_and_counted(plan, name, tone):
+    rng = np.random.default_rng(0)
+    for path in sorted(write_scenes(Path("p"), each=5).glob("*/*")):
+        save(mask(rng, tone), path.parent / name.format(path.stem))
+    (made,) = plan(images="p")
+    assert len(made.train.samples) + len(made.test.samples) == 10
+    assert made.train.samples.classes == ["a", "b"]
+    count = 5 if "ground" in name else 10
+    assert f"masks of other images, left out: {count} " in str(made.notes)
+    assert [row[3] for row in table_of(made)].count("mask") == count
+
+
+def test_drawings_and_photos_of_masks_are_samples(plan):
+    rng = np.random.default_rng(0)
+    for index in range(6):
+        save(mask(rng), f"p/drawn/{index}.png")
+        save(scene(rng), f"p/worn/{index}.png")
+        save(scene(rng), f"p/worn/{index}_mask.png")
+    (made,) = plan(images="p", duplicates="keep")
+    assert len(made.train.samples) + len(made.test.samples) == 18
+
+
+@pytest.mark.parametrize("glob", ["*.PNG", "**/*.png", "*/?.png", ["a/*.png", "b/*.png"]])
+def test_files_chooses_by_hand(plan, glob):
+    write_scenes("p", each=5)
+    Path("p/a/broken.jpg").touch()
+    (made,) = plan(images="p", files=glob)
+    assert len(made.train.samples) == 8
+    with pytest.raises(InputError, match=r"`files` \(\*.bmp\) matches none.*a/0.png"):
+        plan(images="p", files="*.bmp")
+
+
+def test_group_pattern(plan):
+    rng = np.random.default_rng(0)
+    for label, patient, shot in np.ndindex(2, 10, 2):
+        save(scene(rng), f"p/{label}/{'Pp'[shot]}atient{patient}_{shot}.png")
+    for made in plan(images="p", group_pattern=r"(.atient\d+)_", split={"folds": 5}):
+        assert len({name[9] for name in made.test.samples.names()}) == 2
+    for pattern, message in [("(", "not a regular expression"), ("x(.)", "matches none")]:
+        with pytest.raises(InputError, match=f"`group_pattern`.*{message}"):
+            plan(images="p", group_pattern=pattern)
+
+
+def label_table(column, spell):
+    write_scenes("p", each=12)
+    rows = [(f"p/{c}/{i}.png", c, spell(c, i)) for c in "ab" for i in range(12)]
+    with open("t.csv", "w", newline="") as stream:
+        csv.writer(stream).writerows([("path", "label", column), *rows])
+    return "t.csv"
+
+
+@pytest.mark.parametrize("column", ["group", "Groups"])
+def test_groups_however_they_are_spelt(plan, column):
+    forms = ["Patient {}", "patient {}", "PATIENT_0{}", " patient{}.0"]
+    (made,) = plan(
+        images=label_table(column, lambda c, i: forms[i % 4].format(i // 4 + 3 * (c == "b")))
+    )
+    assert len({*made.train.samples.groups, *made.test.samples.groups}) == 6
+
+
+def test_an_unused_column_of_groups_is_pointed_out(plan):
+    (made,) = plan(images=label_table("patient_id", lambda c, i: i // 4))
+    assert "`patient_id` of t.csv is not used" in str(made.notes)
+
+
+def test_repeated_rows_count_once(plan):
+    write_scenes("p", each=5)
+    rows = [f"p/{c}/{i}.png,{c},train" for c in "ab" for i in range(4)]
+    rows += [f"p/{c}/4.png,{c},test" for c in "ab"] * 20
+    Path("t.csv").write_text("\n".join(["path,label,split", *rows]))
+    assert len(plan(images="t.csv")[0].test.samples) == 2
+    assert len(plan(images="t.csv", duplicates="keep")[0].test.samples) == 40
+
+
+def vector_table(name, values):
+    noise = np.random.default_rng(0).normal(size=60)
+    rows = [f"{value},{noise[row]:.3f},{row // 30}" for row, value in enumerate(values)]
+    Path("v.csv").write_text("\n".join([f"{name},x,label", *rows]))
+    return "v.csv"
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Id", range(1000, 7000, 100)),
+        ("PassengerId", [f"{n}.0" for n in range(0, 600, 10)]),
+        ("Unnamed: 0", range(60)),
+        ("lfd", np.random.default_rng(0).permutation(60) + 1),
+    ],
+)
+def test_a_column_that_numbers_the_rows_is_not_learnt_from(plan, name, values):
+    with pytest.raises(InputError, match=f"`{name}` numbers the rows.*`ignore`.*`numeric`"):
+        plan(vectors=vector_table(name, values))
+    assert plan(vectors="v.csv", ignore=name)[0].train.samples.layout["columns"] == ["x"]
+    assert plan(vectors="v.csv", numeric=name)[0].train.samples.layout["columns"] == [name, "x"]
+
+
+def test_whole_numbers_that_measure_something_are_learnt_from_but_patients_are_not(plan):
+    (made,) = plan(vectors=vector_table("acid", np.arange(60) ** 2))
+    assert made.train.samples.layout["columns"] == ["acid", "x"]
+    (made,) = plan(vectors=vector_table("patient_id", np.arange(60) // 6))
+    assert made.train.samples.layout["columns"] == ["x"] and "rename it `group`" in str(made.notes)
+
+
+def test_check_names_near_copies_and_images_without_descriptors(tmp_path, capsys):
+    folder, rng = write_scenes(tmp_path, each=20), np.random.default_rng(5)
+    copy_of(folder / "a/1.png", folder / "a/again.jpg")
+    save(Image.new("L", (200, 200), 99), folder / "a/blank.png")
+    save(scene(rng, (10, 10)), folder / "b/tiny.png")
+    save(scene(rng, (3000, 100)), folder / "b/strip.jpg")
+    assert main(["check", str(folder)]) == 0
+    printed = capsys.readouterr().out
+    assert "\n  a/1.png ≈ a/again.jpg\n" in printed
+    assert "guess at: 2 (a/blank.png, b/tiny.png)" in printed
+
+
+def test_the_parts_of_the_magnetic_tiles_are_found(plan):
+    with shared("data/magnetic-tile-parts.csv").open() as stream:
+        part = {
+            r["path"].partition("/")[2]: r["label"] + r["group"] for r in csv.DictReader(stream)
+        }
+    leaked = 0
+    for made in plan(images=str(shared("data/magnetic-tile")), split={"folds": 4}):
+        learnt = {part[name] for name in made.train.samples.names()}  # a mask would have no part
+        leaked += sum(part[name] in learnt for name in made.test.samples.names())
+    assert leaked < 0.2 * len(part)
