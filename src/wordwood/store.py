@@ -22,6 +22,12 @@ from wordwood.errors import InputError
 
 State = dict[str, Any]
 StrPath = str | os.PathLike[str]
+_OTHER_FORMATS = (
+    *("onnx", "ort", "pmml", "pb", "tflite", "keras", "pt", "pth", "ckpt", "safetensors", "gguf"),
+    *("mlmodel", "mlpackage", "engine", "pkl", "pickle", "joblib", "sav", "skops", "ubj", "rds"),
+    *("npy", "npz", "mat", "json", "xml", "yaml", "yml", "txt", "csv", "tsv", "xlsx", "parquet"),
+    *("zip", "gz", "tar", "fvecs", "ivecs", "bvecs"),
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Format:
         if not os.path.isfile(path):
             raise InputError(f"{path}: no such file")
         try:
-            with h5py.File(path, "r", locking=False) as file:
+            with open_hdf5(path) as file:
                 self._check(file, path)
                 yield file
         except InputError:
@@ -80,6 +86,24 @@ class Format:
                 f"{path}: {self.name} format version {version} is newer than this wordwood reads "
                 f"({self.version}); upgrade wordwood"
             )
+
+
+def open_hdf5(path: StrPath) -> h5py.File:
+    """For reading. A file that this process has open already must be asked for with its locks."""
+    try:
+        return h5py.File(path, "r", locking=False)
+    except OSError as fault:
+        if "locking" not in str(fault):
+            raise
+        return h5py.File(path, "r")
+
+
+def refuse_other_formats(path: StrPath) -> None:
+    """HDF5 under another format's name would only fail later, in the program that opens it."""
+    if (ending := Path(path).suffix.lower())[1:] in _OTHER_FORMATS:
+        raise InputError(
+            f"{path}: wordwood writes models as HDF5, not as {ending}; end the name in .h5"
+        )
 
 
 @contextmanager

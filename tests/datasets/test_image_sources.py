@@ -92,7 +92,9 @@ def test_only_changed_files_are_decoded_again(plan, monkeypatch):
         Image.open(root / f"{name}.png").save(root / f"{name}.png", "BMP")
     before = plan(images="photos")[0]
     decoded, digest = [], survey.look_at
-    monkeypatch.setattr(survey, "look_at", lambda path: decoded.append(path) or digest(path))
+    monkeypatch.setattr(
+        survey, "look_at", lambda path, how: decoded.append(path) or digest(path, how)
+    )
     assert plan(images="photos")[0].table.path == before.table.path and decoded == []
     dated = os.stat(root / "a/0.png")
     shutil.copyfile(root / "a/1.png", root / "a/0.png")
@@ -129,7 +131,7 @@ def test_label_tables_as_spreadsheets_save_them(plan, saved_as):
     ("text", "message"),
     [
         (b"a/0.png,a\n", "no header row"),
-        (b"path,kind\na/0.png,a\n", "name one of path, kind in `target`"),
+        (b"path,kind,x\na/0.png,a,b\n", "name one of path, kind, x in `target`"),
         (b"path,label\n", "no rows"),
         (b"path,label,Label\na/0.png,a,b\n", "several columns"),
         (b"path,label\na/0.png,a\n\na/1.png,\n", "line 4: `label` is empty"),
@@ -138,7 +140,7 @@ def test_label_tables_as_spreadsheets_save_them(plan, saved_as):
         (b"path,label,split\na/0.png,a,tset\n", "line 2: `split` is 'tset'"),
         (b"path,label\nz/0.png,a\n", "line 2: z/0.png is not there"),
         (b"path,label\na/0.png,a\na/9.png,a\n", "a/9.png: No such file"),
-        (b"path,label\na/0.png,caf\xe9\n", "not UTF-8"),
+        (b"path,label\na/0.png,\0\n", "not lines of text"),
     ],
 )
 def test_faulty_label_tables(plan, text, message):

@@ -10,6 +10,7 @@ from rings import scene
 
 import wordwood
 from wordwood.commands.main import main
+from wordwood.detection.detector import DETECTOR
 from wordwood.detection.scoring import match
 
 BOX = np.array([[60, 40, 110, 75]])
@@ -28,8 +29,9 @@ def test_a_saved_detector_finds_the_same_boxes(detector, photo, tmp_path):
     assert np.array_equal(loaded.detect(np.dstack([photo] * 3), n_jobs=2), boxes)
 
 
-def test_a_detector_of_format_version_1_still_opens():
-    boxes = wordwood.Detector.load(GOLDEN / "rings-1.h5").detect(
+@pytest.mark.parametrize("version", range(1, DETECTOR.version + 1))
+def test_a_detector_of_each_format_version_opens(version):
+    boxes = wordwood.Detector.load(GOLDEN / f"rings-{version}.h5").detect(
         wordwood.read_image(GOLDEN / "rings.png")
     )
     assert boxes == pytest.approx(np.loadtxt(GOLDEN / "rings.txt", ndmin=2), abs=1e-3)
@@ -97,7 +99,7 @@ def test_cut_off_and_newer_files_are_refused(detector, tmp_path):
     detector.save(path := tmp_path / "rings.h5")
     (tmp_path / "cut.h5").write_bytes(path.read_bytes()[:3000])
     with h5py.File(path, "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 99
     for name, message in (("cut.h5", "cut off"), ("rings.h5", "upgrade wordwood")):
         with pytest.raises(wordwood.InputError, match=message):
             wordwood.Detector.load(tmp_path / name)

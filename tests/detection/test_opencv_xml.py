@@ -1,4 +1,5 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -19,7 +20,11 @@ def agree(path, cascade, image):
     width, height = cascade.window
     hits = Scanner(cascade).scan(image)
     assert len(hits) > 3
-    places = {(x + dx, y) for x, y in hits[["x", "y"]].tolist()[:40] for dx in range(-2, 3)}
+    places = {
+        (x + dx, y)
+        for x, y in hits[["x", "y"]].tolist()[:: -(-len(hits) // 40)]
+        for dx in range(-2, 3)
+    }
     places = sorted(p for p in places if 0 <= p[0] <= image.shape[1] - width)
     windows = [image[y : y + height, x : x + width] for x, y in places]
     _, found = opencv4_detect.detect(path, windows, 1.5, 0)
@@ -37,12 +42,33 @@ def test_opencvs_cascades_accept_the_same_windows_here(name):
     assert match(detector.detect(photo), np.array([[76, 64, 172, 160]]))[0] == 0
 
 
-def test_trees_survive_export(tmp_path):
-    detector = Detector.load(CASCADES / "haarcascade_frontalface_alt2.xml")
+@pytest.mark.parametrize(
+    "name", ["smile", "upperbody", "lefteye_2splits", "frontalcatface_extended"]
+)
+def test_tilted_features_accept_the_same_windows_as_in_opencv(name, simd, tmp_path):
+    """The first stages alone, so that many windows pass, in every tile of the photo."""
+    tree = ElementTree.parse(CASCADES / f"haarcascade_{name}.xml")
+    stages = tree.find("cascade/stages")
+    del stages[5:]
+    tree.write(path := tmp_path / "short.xml", xml_declaration=True)
+    cascade, photo = Detector.load(path).cascade, data.astronaut()[..., 1].copy()
+    assert cascade.tilted.any()
+    agree(path, cascade, photo)
+
+
+def test_every_cascade_of_opencv_4_loads():
+    paths = [path for path in CASCADES.glob("*.xml") if "license_plate" not in path.name]
+    assert len(paths) == 16 and all(len(Detector.load(path).cascade) for path in paths)
+
+
+@pytest.mark.parametrize("name", ["frontalface_alt2", "lefteye_2splits"])
+def test_trees_survive_export(name, tmp_path):
+    Detector.load(CASCADES / f"haarcascade_{name}.xml").save(tmp_path / "stored.h5")
+    detector = Detector.load(tmp_path / "stored.h5")
     detector.save(tmp_path / "again.XML")
     again = Detector.load(tmp_path / "again.XML").cascade
-    for name in ("rectangles", "thresholds", "votes", "successors", "stage_ends"):
-        assert np.array_equal(getattr(again, name), getattr(detector.cascade, name))
+    for key in ("rectangles", "thresholds", "votes", "successors", "stage_ends", "tilted"):
+        assert np.array_equal(getattr(again, key), getattr(detector.cascade, key))
 
 
 def test_opencv_runs_an_exported_detector(detector, tmp_path):
@@ -58,7 +84,6 @@ def test_opencv_runs_an_exported_detector(detector, tmp_path):
 @pytest.mark.parametrize(
     ("path", "message"),
     [
-        (CASCADES / "haarcascade_smile.xml", "tilted features"),
         (CASCADES / "haarcascade_license_plate_rus_16stages.xml", "format of OpenCV 1"),
         (data.lbp_frontal_face_cascade_filename(), "LBP features"),
         ("absent.xml", "no such file"),

@@ -7,7 +7,7 @@ from rings import background, ring
 
 from wordwood import InputError, read_image
 from wordwood.config import resolve
-from wordwood.detection.sources import list_scenes, read_stack, upright_size
+from wordwood.detection.sources import list_photos, list_scenes, read_stack
 from wordwood.plan.artefact import ancestry
 from wordwood.plan.detectors import plan_detectors
 
@@ -28,13 +28,13 @@ def folders(tmp_path, monkeypatch):
 
 def boxes_of(text):
     Path("boxes.csv").write_text(text, encoding="utf-8")
-    return list_scenes("scenes", "boxes.csv", None).layout["boxes"]
+    return list_scenes({"images": "scenes", "boxes": "boxes.csv"}, None).samples.layout["boxes"]
 
 
 def plan(**changed):
     settings = {"positives": "crops.npz", "backgrounds": "none"} | changed
     config = resolve({"detectors": {"d": {k: v for k, v in settings.items() if v is not None}}})
-    return plan_detectors(config["detectors"], 0)["detectors"]
+    return plan_detectors(config["detectors"], 0, [])["detectors"]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,8 @@ def test_boxes_are_checked_against_the_upright_photo(ending):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     Image.new("RGB", (64, 32)).save(f"turned.{ending}", exif=exif.tobytes())
-    assert upright_size(f"turned.{ending}") == read_image(f"turned.{ending}").shape[::-1]
+    facts = list_photos(".", None).looks[0].facts[-1]
+    assert (facts["height"], facts["width"]) == read_image(f"turned.{ending}").shape
 
 
 def test_stacks_of_any_usual_type_give_the_same_crops():
@@ -117,8 +118,16 @@ def test_unreadable_files_are_all_listed():
         plan()
 
 
-def test_a_scene_that_is_trained_on_is_left_out():
-    Image.open("scenes/a.png").save("none/copy.bmp")
+def test_photos_without_a_box_are_the_backgrounds_unless_others_are_given():
+    Path("boxes.csv").write_text(HEADER + "a.png,1,2,30,40\n")
+    rows = plan(positives={"images": "scenes", "boxes": "boxes.csv"}, backgrounds=None)
+    listings = [n for n in ancestry(rows) if n.name.endswith("backgrounds")]
+    assert sorted(n.samples.names()[0] for n in listings) == ["empty.png", "sub/é b.png"]
+
+
+@pytest.mark.parametrize("size", [(160, 120), (120, 100)])
+def test_a_scene_that_is_trained_on_is_left_out(size):
+    Image.open("scenes/a.png").resize(size).save("none/copy.bmp")
     (row,) = plan(test={"images": "scenes", "boxes": "boxes.csv"})
     assert "a.png" in row.settings["notes"][0]
     assert row.inputs["cascade"].inputs["scenes"].samples.names() == ["empty.png", "sub/é b.png"]

@@ -78,7 +78,7 @@ def test_pixels_are_the_image_at_the_usual_size():
         ({}, "a.png", "list of images"),
         ({}, [], "0 images"),
         ({}, [np.zeros((30, 30))], "image 0 is float64"),
-        ({}, np.zeros((30, 30), np.uint8), r"shape \(30,\)"),
+        ({}, np.zeros((30, 30), np.uint8), r"for just one"),
         ({}, ["absent.png"], "absent.png"),
     ],
 )

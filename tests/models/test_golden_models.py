@@ -1,6 +1,7 @@
 """Files that earlier releases wrote. Add some for each new format version, and never remake one.
 
-The models were exported from one small study of gratings. scores.json holds the scores that its
+The models of version 1 were exported from one small study of gratings, and those of later versions
+from them. scores.json holds the scores that its
 workflow stored for grating.png, which is the first row of the features file.
 """
 

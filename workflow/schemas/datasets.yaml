@@ -6,8 +6,7 @@ additionalProperties:
   properties:
     images:
       description: >-
-        A folder with one subfolder a class, a CSV or TSV table of `path,label`, or IDX files.
-        Relative paths start at the working directory.
+        A folder of labelled images, a table of `path,label`, or IDX files. Relative paths start at the working directory.
       type: [string, object]
       minLength: 1
       properties:
@@ -63,6 +62,21 @@ additionalProperties:
       type: array
       items: {type: string, minLength: 1}
       default: []
+    label_pattern:
+      description: >-
+        A regular expression that finds an image's class in its file name, such as `'^([a-z]+)'`.
+        For a folder without class folders, one is proposed.
+      type: string
+      minLength: 1
+    bands:
+      description: The bands, channels or pages of each image to read, counted from 1.
+      type: array
+      items: {type: integer, minimum: 1, maximum: 65535}
+      default: []
+    alpha:
+      description: Whether transparent parts `blend` onto white, or to `ignore` the alpha band.
+      enum: [blend, ignore]
+      default: blend
     group_pattern:
       description: >-
         A regular expression that finds an image's group in its file name, such as
@@ -70,7 +84,7 @@ additionalProperties:
       type: string
       minLength: 1
     target:
-      description: The column of a table to predict. If not given, `label`, `target` or `class`.
+      description: The column of a table to predict, if it has no usual name such as `label` or `class`.
       type: string
     task:
       description: >-

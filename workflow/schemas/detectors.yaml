@@ -12,15 +12,27 @@ additionalProperties:
       required: [images, boxes]
       properties: &scenes
         images:
-          description: A folder of photos. One that the boxes file leaves out has no object.
+          description: A folder of photos.
           type: string
           minLength: 1
         boxes:
-          description: A CSV or TSV table of `image,x1,y1,x2,y2`, in pixels.
+          description: >-
+            A table of `image,x1,y1,x2,y2` in pixels, a COCO file, or a folder of Pascal VOC or
+            YOLO files.
           type: string
           minLength: 1
+        class:
+          description: >-
+            The class of boxes that is the object, or several. If not given, all are; the test
+            takes that of `positives`.
+          type: array
+          items: {type: string}
+        files:
+          description: Use only the photos that match one of these globs.
+          type: array
+          items: {type: string, minLength: 1}
     backgrounds:
-      description: A folder of photos without the object.
+      description: A folder of photos without the object. If not given, the photos of `positives` that have no box.
       type: string
       minLength: 1
     test:

@@ -1,7 +1,9 @@
 """`wordwood check`: what a run would find in a folder. It writes nothing."""
 
 import argparse
+import os
 from collections.abc import Sequence
+from typing import Any
 
 from wordwood.errors import InputError
 
@@ -9,30 +11,44 @@ HELP = "list a folder's classes and counts, unreadable files, copies and classes
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="FOLDER", help="or a table of path,label")
+    parser.add_argument("folder", metavar="FOLDER", help="or a label table, or a config")
 
 
 def run(args: argparse.Namespace) -> int:
+    from wordwood.config import load, resolve
+
+    if args.folder.lower().endswith((".yaml", ".yml")) and os.path.isfile(args.folder):
+        config = resolve(load([args.folder]), args.folder)
+    else:
+        config = resolve({"datasets": {args.folder: {"images": args.folder}}})
+    return max([_check(name, config) for name in config["datasets"]], default=0)
+
+
+def _check(name: str, config: dict[str, Any]) -> int:
     import numpy as np
 
-    from wordwood.config import resolve
     from wordwood.datasets.protocol import trials
     from wordwood.datasets.sources import read_catalogue
-    from wordwood.encoding.settings import completed
+    from wordwood.encoding.settings import LOCAL, completed
     from wordwood.features.undescribed import undescribed
+    from wordwood.plan.cells import grid
 
-    settings = resolve({"datasets": {"FOLDER": {"images": args.folder}}})["datasets"]["FOLDER"]
+    settings = config["datasets"][name]
     catalogue = read_catalogue(settings)
     samples, notes = catalogue.samples, catalogue.notes
     counts = zip(
-        np.bincount(samples.targets, minlength=len(samples.classes)), samples.classes, strict=True
+        np.bincount(samples.targets, minlength=len(samples.classes)) if samples.classes else [],
+        samples.classes,
+        strict=True,
     )
-    print(f"{args.folder}: {len(samples):,} readable images in {len(samples.classes):,} classes")
-    print(*(f"{count:>9,}  {name}" for count, name in counts), sep="\n")
+    print(f"{name}: {len(samples):,} readable {samples.kind} in {len(samples.classes):,} classes")
+    print(*(f"{count:>9,}  {label}" for count, label in counts), sep="\n")
 
     faults = []
     try:
-        (trial,) = trials(catalogue, settings, seed=0)
+        if not len(samples):
+            raise InputError("no sample can be read")
+        trial = next(trials(catalogue, settings, config["seed"]))
         notes += trial.notes + [trial.caveat] * bool(trial.caveat)
         print(f"\nBy default, {len(trial.train):,} would train and {len(trial.test):,} would test.")
     except InputError as fault:
@@ -41,15 +57,17 @@ def run(args: argparse.Namespace) -> int:
         "Copies (=) and near copies (≈), which are never both learnt from and scored",
         [catalogue.families.written(members) for members in catalogue.families.sets],
     )
-    if len(samples):
-        notes += undescribed(catalogue, completed({}, "bovw"), None)
+    features = config["features"] | settings["features"]
+    encoding = features.get("encoding", ["bovw"])[0]
+    if catalogue.looks and len(samples) and encoding in LOCAL:
+        notes += undescribed(catalogue, next(grid(completed(features, encoding))), None)
     _section("Notes", notes)
     _section(
         "Unreadable files, which stop a run unless the config says `unreadable: skip`",
         [f"{path}: {cause}" for path, cause in catalogue.unreadable.items()],
     )
     _section("Cannot be split", faults)
-    return 1 if faults or catalogue.unreadable else 0
+    return int(bool(faults or (catalogue.unreadable and settings["unreadable"] == "stop")))
 
 
 def _section(title: str, lines: Sequence[str]) -> None:

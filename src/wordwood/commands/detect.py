@@ -26,7 +26,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from wordwood.datasets.decoding import UnreadableImage, read_image
+    from wordwood.datasets.decoding import UnreadableImage, read_pixels
     from wordwood.datasets.folders import find_images
     from wordwood.detection.boxes import EDGES
     from wordwood.detection.detector import Detector
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     def rows() -> Iterator[list[str]]:
         for photo in photos:
             try:
-                image = read_image(photo)
+                image = read_pixels(photo, False, None, detector.reading)
             except UnreadableImage as fault:
                 print(f"wordwood: {fault}", file=sys.stderr)
                 unreadable.append(photo)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wordwood.errors import InputError
 
-HELP = "write a short config for a folder of images, with one subfolder a class"
+HELP = "write a short config for a folder of labelled images, and say how it is read"
 IMBALANCE = 3  # of the largest class to the smallest, from which classes are weighted
 TEMPLATE = """\
 # Run with `wordwood run`, from the folder that the path below starts in.
@@ -18,7 +18,7 @@ seed: 0
 datasets:
   {name}:
     images: {images}
-{split}\
+{pattern}{split}\
     # unreadable: skip      # go on without the files that cannot be read
     # mirror: true          # also train on images flipped left to right
 
@@ -34,6 +34,7 @@ svm: {{}}
 class_weight: {weight:<14}# none, or balanced to give every class the same weight
 select: true                # choose the best model on training data alone, and export it
 """
+PATTERN = "    label_pattern: {}   # its brackets find the class in a file's name\n"
 SPLIT = "    # split: {folds: 5}     # in place of one seeded, stratified 80/20 split\n"
 
 
@@ -45,28 +46,44 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from wordwood.datasets.idx import published_pair
-    from wordwood.datasets.image_sources import class_images, side_folders
+    from wordwood.datasets.image_sources import folder_labels
+    from wordwood.datasets.label_tables import LabelTable
+    from wordwood.datasets.names import natural, some
+    from wordwood.datasets.sources import laid_out
+    from wordwood.datasets.table_files import is_table
 
     if os.path.lexists(args.output):
         raise InputError(f"{args.output} exists already; remove it, or name another with --output")
     if not os.path.exists(args.folder):
         raise InputError(f"{args.folder}: no such file or folder")
-    own_split, weight = False, "none"
-    if os.path.isdir(args.folder) and not published_pair(args.folder):
-        sides = side_folders(args.folder)
-        names, _ = class_images(sides["train"] if sides else args.folder)
-        sizes = Counter(name.partition("/")[0] for name in names).values()
-        own_split = not sides
-        weight = "balanced" if max(sizes) >= IMBALANCE * min(sizes) else "none"
+    source, settings, notes = laid_out({"images": args.folder})
+    train, pattern = (
+        source if isinstance(source, str) else source["train"],
+        settings.get("label_pattern"),
+    )
+    own_split, labels = isinstance(source, str), []
+    if os.path.isdir(train):
+        labels = folder_labels(train, pattern)[1]
+    elif is_table(train):
+        table = LabelTable(train, settings)
+        own_split, labels, notes = (
+            own_split and table.split is None,
+            table.labels,
+            notes + table.notes,
+        )
+    sizes = Counter(labels)
+    uneven = sizes and max(sizes.values()) >= IMBALANCE * min(sizes.values())
     place = Path(os.path.abspath(args.folder))
     text = TEMPLATE.format(
         name=_yaml(place.name if place.is_dir() else place.stem),
         images=_yaml(args.folder),
+        pattern=PATTERN.format(_yaml(pattern)) if pattern else "",
         split=SPLIT if own_split else "",
-        weight=weight,
+        weight="balanced" if uneven else "none",
     )
     args.output.write_text(text, encoding="utf-8")
+    classes = [f"{name} ({sizes[name]:,})" for name in sorted(sizes, key=natural)]
+    print(*notes, *[f"{len(sizes):,} classes: {some(classes, 30)}"] * bool(sizes), sep="\n")
     print(f"Wrote {args.output}. Next: wordwood run {shlex.quote(str(args.output))}")
     return 0
 

@@ -27,9 +27,10 @@ def run(args: argparse.Namespace) -> int:
     from wordwood.spreadsheet import write_rows
 
     given = {key: vars(args)[key] for key in (*OPTIONS, "images") if vars(args)[key] is not None}
-    dataset = {"images": args.folder, "duplicates": "keep"}  # nothing is split here
-    config = resolve({"robustness": given, "datasets": {"d": dataset}}, "options")
     predictor = Predictor(args.model)
+    dataset = {"images": args.folder, "duplicates": "keep"}  # nothing is split here
+    dataset |= {"bands": predictor.reading.bands, "alpha": predictor.reading.alpha}
+    config = resolve({"robustness": given, "datasets": {"d": dataset}}, "options")
     catalogue = read_catalogue(config["datasets"]["d"])
     accept(catalogue, skip=False)
     if catalogue.tested is not None:

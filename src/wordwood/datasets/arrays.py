@@ -13,6 +13,7 @@ from numpy.lib import format as npy
 from wordwood.datasets.names import some
 from wordwood.datasets.vecs import CHUNK_VALUES
 from wordwood.errors import InputError
+from wordwood.store import open_hdf5
 
 ENDINGS = (".npz", ".h5", ".hdf5", ".hdf", ".he5")
 
@@ -75,7 +76,7 @@ def _opened(path: str) -> Iterator[Any]:
             with open(path, "rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
                 yield archive
         else:
-            with h5py.File(path, locking=False) as file:
+            with open_hdf5(path) as file:
                 yield file
     except InputError:
         raise

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wordwood.datasets.names import canonical
+from wordwood.datasets.names import canonical, plain_number
 from wordwood.datasets.tables import Row, Table
 from wordwood.errors import InputError
 
@@ -89,8 +89,12 @@ class Attributes:
         values[:, numeric] = self._numbers(rows, [self.columns[p] for p in numeric])
         for position, codes in self.categories.items():
             names = map(canonical, self.table.texts(rows, self.columns[position]))
-            code = codes.get if self.settled else codes.setdefault
-            values[:, position] = [code(name, len(codes)) for name in names]
+            if self.settled:
+                known = {plain_number(name): code for name, code in codes.items()} | codes
+                found = [known.get(n, known.get(plain_number(n), len(codes))) for n in names]
+            else:
+                found = [codes.setdefault(name, len(codes)) for name in names]
+            values[:, position] = found
             if len(codes) > MAX_CATEGORIES:
                 raise InputError(
                     f"{self.table.path}: `{self.table.header[self.columns[position]]}` has over "

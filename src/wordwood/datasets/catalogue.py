@@ -12,6 +12,7 @@ from wordwood.datasets.copies.links import Links
 from wordwood.datasets.labels import Labels, numbered
 from wordwood.datasets.looks import Looks
 from wordwood.datasets.names import canonical
+from wordwood.datasets.reading import Reading
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import scramble
 from wordwood.errors import InputError
@@ -33,11 +34,15 @@ class Catalogue:
     def families(self) -> Families:
         return Families.of(self.samples, self.links, self.tested)
 
-    def facts(self) -> np.ndarray:
-        """Each image's `looks.FACTS`."""
+    def facts(self, samples: Samples) -> np.ndarray:
+        """The `looks.FACTS` of some of the images."""
         facts = np.concatenate([source.facts for source in self.looks])
         order = np.argsort(facts["digest"])
-        return facts[order[facts["digest"][order].searchsorted(self.samples.digests)]]
+        return facts[order[facts["digest"][order].searchsorted(samples.digests)]]
+
+    def learnt_from(self, train: Samples) -> dict[str, Any]:
+        """What training images add to the layout of all: how they are to be read."""
+        return Reading.of(train.layout).learnt(self.facts(train)).layout() if self.looks else {}
 
     def take(self, which: np.ndarray) -> "Catalogue":
         tested = None if self.tested is None else self.tested[which]

@@ -1,14 +1,17 @@
 """From an image file, however it was saved, to upright 8-bit pixels."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageStat, UnidentifiedImageError
 
+from wordwood.datasets import deep_version1, tiffs
+from wordwood.datasets.rasters import Raster, Unusable, upright
+from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.errors import InputError
 
 MAX_PIXELS = 300_000_000
@@ -24,7 +27,6 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _STRIP_ASPECT, _STRIP_WIDTH = 8, 32  # a strip is not reduced below that width
-_FLOAT_SAMPLES = 3  # a value of TIFF's SampleFormat
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; shrink or tile it"
 
 pillow_heif.register_heif_opener()
@@ -41,36 +43,53 @@ class UnreadableImage(InputError):
 
 
 def read_image(
-    path: str | os.PathLike[str], colour: bool = False, max_side: int | None = None
+    path: str | os.PathLike[str],
+    colour: bool = False,
+    max_side: int | None = None,
+    *,
+    bands: Sequence[int] = (),
+    alpha: str = "blend",
 ) -> np.ndarray:
     """The first picture in a file: upright uint8, H × W grey or H × W × 3 RGB.
 
-    Transparency is blended onto white. With `max_side`, a JPEG may come out at a half, a quarter
-    or an eighth of its size, but its longest side is never reduced below `max_side`.
+    Transparency is blended onto white, unless `alpha` is "ignore". `bands` picks some, from 1.
+    With `max_side`, a JPEG may come out at a half, a quarter or an eighth of its size, but its
+    longest side is never reduced below `max_side`.
     """
-    mode = "RGB" if colour else "L"
-    with opened(path) as image:
+    return read_pixels(path, colour, max_side, Reading(tuple(bands), alpha))
+
+
+def read_pixels(
+    path: str | os.PathLike[str], colour: bool, max_side: int | None, reading: Reading
+) -> np.ndarray:
+    def reduce(image: Image.Image) -> None:
         longest = max(image.size)
         side = min(max_side or longest, longest)
         if longest > _STRIP_ASPECT * min(image.size):
             side = min(longest, max(side, _STRIP_WIDTH * longest // min(image.size)))
-        image.draft(mode, tuple(max(1, n * side // longest) for n in image.size))  # type: ignore[arg-type]
-        picture = upright(image)
-        return np.array(picture if picture.mode == mode else picture.convert(mode))
+        width, height = (max(1, n * side // longest) for n in image.size)
+        image.draft("RGB" if colour or reading.bands else "L", (width, height))
+
+    with opened(path) as stream:
+        return as_array(decode(stream, reading, reduce)[0], colour, reading)
+
+
+def as_array(decoded: Image.Image | Raster, colour: bool, reading: Reading) -> np.ndarray:
+    picture = on_white(decoded.picture(reading, colour)) if isinstance(decoded, Raster) else decoded
+    mode = "RGB" if colour else "L"
+    return np.array(picture if picture.mode == mode else picture.convert(mode))
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
-    """An image with only its header read. Any fault inside the block is an UnreadableImage."""
+def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """An image's file. Any fault inside the block is an UnreadableImage."""
     try:
         # Given a path, Pillow maps uncompressed TIFFs into memory and misreads the turned ones.
-        with open(path, "rb") as stream, _identify(stream) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield image
+        with open(path, "rb") as stream:
+            yield stream
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise UnreadableImage(path, _TOO_LARGE) from None
-    except UnidentifiedImageError as fault:
+    except Unusable as fault:
         raise UnreadableImage(path, str(fault)) from None
     except MemoryError:
         raise
@@ -79,36 +98,100 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
         raise UnreadableImage(path, cause) from fault
 
 
-def upright(image: Image.Image) -> Image.Image:
-    """Decode an opened image, to mode L or RGB."""
+def is_image(path: str) -> bool:
+    """By its header."""
+    with suppress(UnreadableImage), opened(path) as stream:
+        return _is_tiff(stream) or bool(_identify(stream))
+    return False
+
+
+def decode(
+    stream: BinaryIO, reading: Reading, reduce: Callable[[Image.Image], None]
+) -> tuple[Image.Image | Raster, bool]:
+    """The first picture, upright, and whether more follow. An ordinary one is in mode L or RGB.
+
+    `reduce` may ask a JPEG for a smaller size. A HEIC photo would answer with its thumbnail.
+    """
+    count = 1
+    if reading.version > 1 and _is_tiff(stream):
+        raster, count = tiffs.read_tiff(stream, reading)
+        if raster:
+            return raster, count > 1
+    image = _identify(stream)
+    if image.width * image.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    if image.format in ("JPEG", "MPO"):  # the other pictures of an MPO are previews and depth maps
+        reduce(image)
+    elif image.format != "TIFF":
+        count += getattr(image, "is_animated", False)
+    return from_pillow(image, reading), count > 1
+
+
+def from_pillow(image: Image.Image, reading: Reading = DEFAULT) -> Image.Image | Raster:
     stream = getattr(image, "fp", None)
-    deep = image.format in ("PNG", "TIFF") and ";16" in str(getattr(image, "tile", ""))
+    sixteen_bits = image.format in ("PNG", "TIFF") and ";16" in str(getattr(image, "tile", ""))
     image.load()  # this already turns a TIFF, and drops its orientation tag
-    turn = None
+    orientation = 1
     with suppress(Exception):  # damaged metadata leaves the pixels good
-        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    picture = image
-    if image.mode[0] in "IF":
-        picture = _deep_grey(image)
-    elif stream and deep and "RGB" in image.mode and np.asarray(image)[..., :3].max() < 16:
-        picture = _deep_colour(stream)  # 12-bit values, of which Pillow kept only the high byte
-    if picture.has_transparency_data:
-        layer = picture.convert("RGBA")
-        picture = Image.new("RGB", layer.size, "white")
-        picture.paste(layer, mask=layer)
-    elif picture.mode not in ("L", "RGB"):
-        picture = picture.convert("RGB")
-    return picture if turn is None else picture.transpose(turn)
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    if reading.version == 1:
+        image = deep_version1.eight_bit_picture(image, stream, sixteen_bits)
+    elif sixteen_bits and stream and image.format == "PNG":
+        from imagecodecs import png_decode  # Pillow keeps only the high byte of a colour
+
+        stream.seek(0)
+        return from_array(upright(png_decode(stream.read()), orientation), reading)
+    elif image.mode[0] in "IF":
+        return from_array(upright(np.asarray(image), orientation), reading)
+    elif reading.bands or reading.n_bands:
+        values = np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+        return from_array(upright(values, orientation), reading)
+    if reading.alpha == "ignore" and image.has_transparency_data:
+        image = Image.fromarray(np.asarray(image.convert("RGBA"))[..., :3])
+    picture = on_white(image, strict=reading.version > 1)
+    return picture.transpose(_TURNS[orientation]) if orientation in _TURNS else picture
+
+
+def from_array(values: np.ndarray, reading: Reading) -> Raster:
+    """Of grey or RGB values, either perhaps with alpha; or of the bands that `reading` knows."""
+    values = np.atleast_3d(values)
+    count = values.shape[2]
+    if count == reading.n_bands or count > 4:
+        return Raster.of(values, reading, reading.rgb)
+    return Raster.of(values, reading, count >= 3, count - 1 if count in (2, 4) else None)
+
+
+def on_white(picture: Image.Image, strict: bool = True) -> Image.Image:
+    """In mode L or RGB. If `strict`, a picture that would all but vanish is refused."""
+    if not picture.has_transparency_data:
+        return picture if picture.mode in ("L", "RGB") else picture.convert("RGB")
+    layer = picture.convert("RGBA")
+    counts = np.array(layer.getchannel("A").histogram()) / (layer.width * layer.height)
+    faint = counts @ np.arange(256) < 26 and counts[224:].sum() < 0.005
+    if strict and faint and max(ImageStat.Stat(layer.convert("RGB")).stddev) > 1:
+        raise Unusable(
+            "almost wholly transparent, so its alpha may be another band, such as infrared; set "
+            "`alpha: ignore` to read what lies under it"
+        )
+    picture = Image.new("RGB", layer.size, "white")
+    picture.paste(layer, mask=layer)
+    return picture
+
+
+def _is_tiff(stream: BinaryIO) -> bool:
+    stream.seek(0)
+    found = stream.read(4) in tiffs.MAGIC
+    stream.seek(0)
+    return found
 
 
 def _identify(stream: BinaryIO) -> Image.Image:
     try:
         return Image.open(stream, formats=FORMATS)
     except UnidentifiedImageError:
-        stream.seek(0)
+        if _is_tiff(stream):
+            return deep_version1.float_tiff(stream)
         head = stream.read(64).lstrip().lower()
-    if head.startswith((b"ii*\0", b"mm\0*")):
-        return _other_tiff(stream)
     if not head:
         cause = "the file is empty; copy it again"
     elif head.startswith(b"version https://git-lfs"):
@@ -117,54 +200,4 @@ def _identify(stream: BinaryIO) -> Image.Image:
         cause = "a web page or XML, not an image; download it again"
     else:
         cause = "damaged, or not in a known image format; save it as PNG or JPEG"
-    raise UnidentifiedImageError(cause)
-
-
-def _other_tiff(stream: BinaryIO) -> Image.Image:
-    """Pillow has no mode for colour in floats, or for doubles."""
-    stream.seek(0)
-    tags = TiffImagePlugin.ImageFileDirectory_v2(stream.read(8))
-    stream.seek(tags.next)
-    tags.load(stream)
-    if ExifTags.Base.ImageWidth not in tags:
-        raise OSError("its TIFF directory is missing")
-    if tags[ExifTags.Base.ImageWidth] * tags[ExifTags.Base.ImageLength] > MAX_PIXELS:
-        raise Image.DecompressionBombError
-    if tags.get(ExifTags.Base.SampleFormat, (1,))[0] != _FLOAT_SAMPLES:
-        raise UnidentifiedImageError("a TIFF with unusual channels; save it as grey or RGB")
-    return _deep_colour(stream)
-
-
-def _deep_colour(stream: IO[bytes]) -> Image.Image:
-    """Like Pillow, OpenCV turns a TIFF upright and leaves a PNG as it is stored."""
-    import cv2
-
-    stream.seek(0)
-    stored = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_UNCHANGED)
-    if stored is None:
-        raise OSError("its pixels cannot be decoded")
-    if stored.ndim == 2:
-        return Image.fromarray(_eight_bit(stored))
-    alpha = [_eight_bit(stored[..., 3])] if stored.shape[2] == 4 else []
-    return Image.fromarray(np.dstack([_eight_bit(stored[..., 2::-1]), *alpha]))
-
-
-def _deep_grey(image: Image.Image) -> Image.Image:
-    stored = np.asarray(image)
-    grey = _eight_bit(stored)
-    if getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0:
-        grey = 255 - grey  # Pillow inverts white-is-zero only up to 8 bits
-    if "transparency" in image.info:
-        grey[stored == image.info["transparency"]] = 255
-    return Image.fromarray(grey)
-
-
-def _eight_bit(stored: np.ndarray) -> np.ndarray:
-    """Scale by the least usual range that holds the values."""
-    values = np.nan_to_num(stored.astype(np.float32), copy=False, posinf=0, neginf=0)
-    values -= min(values.min(), 0)
-    high = float(values.max())
-    ranges = (1, 255, 4095, 65535) if stored.dtype.kind == "f" else (255, 4095, 65535)
-    # Processing leaves floats a little above 1, which does not make them 8-bit values.
-    values *= 255 / next((max(top, high) for top in ranges if high < top + 1), high)
-    return np.rint(values, out=values).astype(np.uint8)
+    raise Unusable(cause)

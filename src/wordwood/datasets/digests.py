@@ -58,3 +58,10 @@ def _least(pixels: np.ndarray) -> np.ndarray:
         if (part[..., 0] != part[..., 1]).any() or (part[..., 0] != part[..., 2]).any():
             return pixels
     return np.ascontiguousarray(pixels[..., 0])
+
+
+def values_digest(values: np.ndarray) -> int:
+    """Of deep values as they are, so that a dim and a bright picture differ."""
+    digest = hashlib.sha256(f"{values.shape}:".encode())
+    digest.update(np.ascontiguousarray(values).data)
+    return int.from_bytes(digest.digest()[:8], "little")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wordwood.datasets.decoding import UnreadableImage, opened
+from wordwood.datasets.decoding import is_image
 from wordwood.datasets.names import natural
 from wordwood.errors import InputError
 
@@ -41,14 +41,36 @@ def find_images(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
 
 
 def contents(folder: str | Path) -> Contents:
-    real = Path(folder).resolve()
-    above = {str(path) for path in (real, *real.parents)}
-    found = Contents()
+    above, found = _above(folder), Contents()
     for top in _entries(folder):
         # Each top folder, which is a class, takes a linked folder once however it is reached.
         for name, entry in _files(top, top.name, set(above)):
             (found.images if _is_image(entry) else found.others).append(name)
     return found
+
+
+def image_folders(folder: str | Path) -> list[Path]:
+    """The subfolders that hold an image, at any depth."""
+    above = _above(folder)
+    return [
+        Path(folder, top.name)
+        for top in _entries(folder)
+        if os.path.isdir(top) and any(_is_image(e) for _, e in _files(top, "", set(above)))
+    ]
+
+
+def loose_files(folder: str | Path) -> Contents:
+    """Those directly in the folder."""
+    found = Contents()
+    for entry in _entries(folder):
+        if not os.path.isdir(entry):
+            (found.images if _is_image(entry) else found.others).append(entry.name)
+    return found
+
+
+def _above(folder: str | Path) -> set[str]:
+    real = Path(folder).resolve()
+    return {str(path) for path in (real, *real.parents)}
 
 
 def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
@@ -80,8 +102,4 @@ def _is_image(entry: os.DirEntry[str]) -> bool:
         return True
     if name.endswith(_PREVIEWS):
         return False
-    try:
-        with opened(entry.path):
-            return True
-    except UnreadableImage:
-        return False
+    return is_image(entry.path)

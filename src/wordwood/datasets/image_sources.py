@@ -1,7 +1,6 @@
 """Catalogues of images: from class folders, a table of paths and labels, or IDX files."""
 
 import os
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,21 +10,15 @@ import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue, listed, sided
 from wordwood.datasets.folders import contents
-from wordwood.datasets.groups import group_column, group_numbers, unused_groups
+from wordwood.datasets.groups import group_numbers
 from wordwood.datasets.idx import labels_beside
-from wordwood.datasets.labels import LABEL_COLUMNS, interpreted, numbered, read_labels
+from wordwood.datasets.label_tables import LabelTable
+from wordwood.datasets.labels import interpreted, numbered, read_labels
 from wordwood.datasets.masks import find_masks
 from wordwood.datasets.names import canonical, some
 from wordwood.datasets.patterns import captured, chosen
+from wordwood.datasets.reading import Reading
 from wordwood.datasets.survey import survey_images, survey_stack
-from wordwood.datasets.tables import (
-    TEST_WORDS,
-    TRAIN_WORDS,
-    VALIDATION_WORDS,
-    Row,
-    Table,
-    given_sides,
-)
 from wordwood.errors import InputError
 
 Settings = Mapping[str, Any]
@@ -43,33 +36,34 @@ class _List:
     sides: np.ndarray | None = None
 
 
-def side_folders(folder: str) -> dict[str, str] | None:
-    """The train and test folders, if those are what `folder` holds in place of classes."""
-    inside = {path.name.lower(): path for path in Path(folder).iterdir() if os.path.isdir(path)}
-    train = [inside[name] for name in TRAIN_WORDS if name in inside]
-    test = [inside[name] for name in TEST_WORDS + VALIDATION_WORDS if name in inside]
-    return {"train": str(train[0]), "test": str(test[0])} if train and test else None
-
-
-def class_images(folder: str) -> tuple[list[str], list[str]]:
-    """(the names of the images in class folders, notes on the other files)."""
-    found, notes = contents(folder), []
-    names = [name for name in found.images if "/" in name]
-    if not names:
-        held = "images but no class folders" if found.images else "no images"
-        raise InputError(f"{folder}: holds {held}; put each class's images in a subfolder of it")
-    if loose := [name for name in found.images if "/" not in name]:
-        notes.append(f"images in no class folder of {folder}, not used: {some(loose)}")
-    if others := [name for name in found.others if "/" in name]:
+def folder_labels(folder: str, pattern: str | None) -> tuple[list[str], list[str], list[str]]:
+    """(names, labels, notes) of the images that class folders or a `label_pattern` label."""
+    found = contents(folder)
+    if not found.images:
+        raise InputError(f"{folder}: holds no images; put each class's images in a subfolder of it")
+    if pattern:
+        labels, others = captured(found.images, "label_pattern", pattern), found.others
+        unlabelled = "whose names `label_pattern` misses in"
+    else:
+        labels = [name.partition("/")[0] if "/" in name else "" for name in found.images]
+        others, unlabelled = [name for name in found.others if "/" in name], "in no class folder of"
+    if not any(labels):
+        raise InputError(
+            f"{folder}: holds images but no class folders; put each class's images in a subfolder "
+            "of it, name a table of their labels, or set `label_pattern` if their names have them"
+        )
+    notes, pairs = [], list(zip(found.images, labels, strict=True))
+    if loose := [name for name, label in pairs if not label]:
+        notes.append(f"images {unlabelled} {folder}, not used: {some(loose)}")
+    if others:
         notes.append(f"files in {folder} that are not images: {some(others)}")
-    return names, notes
+    return [name for name, label in pairs if label], list(filter(None, labels)), notes
 
 
 def folder_catalogue(folder: str, prefix: str, settings: Settings, cache: Path | None) -> Catalogue:
     """`prefix` starts each image's name."""
-    names, notes = class_images(folder)
+    names, labels, notes = folder_labels(folder, settings.get("label_pattern"))
     paths = [os.path.join(folder, name) for name in names]
-    labels = [name.partition("/")[0] for name in names]
     catalogue = _surveyed(folder, _List(names, paths, labels), prefix, settings, cache)
     catalogue.notes += notes
     return catalogue
@@ -86,60 +80,38 @@ def idx_catalogue(path: str, prefix: str, labels: str | None, cache: Path | None
 
 
 def table_catalogue(path: str, prefix: str, settings: Settings, cache: Path | None) -> Catalogue:
-    hint, target = (
-        "the columns `path` and `label`; add it above the first row",
-        settings.get("target"),
-    )
-    table = Table(path, _PATH_COLUMNS, hint)
-    file = table.column(*_PATH_COLUMNS)
-    label = table.column(*([target] if target else LABEL_COLUMNS))
-    if file is None or label is None:
-        raise InputError(
-            f"{path}: has no column `{target or 'label'}`; name one of "
-            f"{some(table.header, 20)} in `target`"
-        )
-    group, split = (None if c == label else c for c in (group_column(table), table.column("split")))
-    used = [column for column in (file, label, group, split) if column is not None]
-    rows, notes = list(table.rows()), []
-    if settings["duplicates"] != "keep":
-        keys = zip(*(table.texts(rows, column, required=False) for column in used), strict=True)
-        first: dict[tuple[str, ...], Row] = {}
-        if repeats := [
-            row
-            for key, row in zip(keys, rows, strict=True)
-            if first.setdefault(key, row) is not row
-        ]:
-            notes.append(
-                f"rows of {path} that repeat an earlier one, counted once: {len(repeats):,}"
-            )
-        rows = list(first.values())
-    if group is None and "group_pattern" not in settings:
-        notes += unused_groups(table, rows, set(range(len(table.header))) - set(used))
-    names = table.texts(rows, file)
-    for base in (os.path.dirname(path), ""):
-        paths = [_locate(base, name) for name in names]
-        if any(map(os.path.exists, paths)):
-            break
-    else:
-        raise table.fault(
-            rows[0][0],
-            f"{names[0]} is not there, nor is any other image; give paths from the table's folder",
-        )
-    files = _List(names, paths, table.texts(rows, label))
-    if group is not None:
-        files.groups = table.texts(rows, group, required=False)
-    if split is not None:
-        files.sides = given_sides(table.texts(rows, split), path, [line for line, _ in rows])
+    table = LabelTable(path, settings)
+    paths, base = table.paths(), os.path.dirname(path) or "."
+    # An id is no name to find a file by, so those rows take their file's.
+    names = [
+        name
+        if name.lower().endswith(os.path.basename(found).lower())
+        else os.path.relpath(found, base)
+        for name, found in zip(table.names, paths, strict=True)
+    ]
+    files = _List(names, paths, table.labels, table.groups(), table.sides())
     catalogue = _surveyed(path, files, prefix, settings, cache)
-    catalogue.notes += notes
+    catalogue.notes += table.notes
     return catalogue
 
 
-def _locate(base: str, name: str) -> str:
-    """A table may come from a system with other separators, or the other form of accents."""
-    others = (unicodedata.normalize(form, name.replace("\\", "/")) for form in ("NFC", "NFD"))
-    paths = [os.path.join(base, os.fsdecode(form.encode())) for form in (name, *others)]
-    return next(filter(os.path.exists, paths), paths[0])
+def _reading_notes(names: list[str], facts: np.ndarray, reading: Reading) -> list[str]:
+    """No band or page is passed over in silence."""
+    notes = []
+    for count, rgb in sorted({*zip(facts["bands"].tolist(), facts["rgb"].tolist(), strict=True)}):
+        if count and not reading.bands:
+            own = np.flatnonzero((facts["bands"] == count) & (facts["rgb"] == rgb))
+            used = "the first three, their colours, are used" if rgb else "all are used"
+            notes.append(
+                f"images with {count} bands: {len(own):,}, such as {names[own[0]]}; {used}. To "
+                f"pick others, set `bands`, such as `bands: [{count}]`"
+            )
+    if several := [names[index] for index in np.flatnonzero(facts["more"])]:
+        notes.append(
+            f"files with several pages or frames, of which the first is used: {len(several):,} "
+            f"({some(several, 3)}). If a TIFF's pages are channels, list them in `bands`"
+        )
+    return notes
 
 
 def _surveyed(
@@ -150,9 +122,11 @@ def _surveyed(
     kept = np.array(chosen(names, settings["files"]))
     if not kept.all():
         notes.append(f"images of {source} that `files` does not choose: {np.sum(~kept):,}")
+    reading = Reading.of(settings)
     excluded = set(map(canonical, settings["exclude"]))
     wanted = np.flatnonzero(kept & [canonical(label) not in excluded for label in files.labels])
-    looks, faults = survey_images(source, [paths[index] for index in wanted], cache)
+    looks, faults = survey_images(source, [paths[index] for index in wanted], cache, reading)
+    notes += _reading_notes([names[index] for index in wanted], looks.facts, reading)
     unreadable = {paths[wanted[index]]: cause for index, cause in faults.items()}
     digests, read = np.zeros(len(paths), np.uint64), looks.facts["digest"] != 0
     digests[wanted] = looks.facts["digest"]
@@ -171,7 +145,9 @@ def _surveyed(
                 f"names that `group_pattern` misses, each a group by itself: {some(alone)}"
             )
     numbers = None if groups is None else group_numbers(groups)
-    samples = listed("images", paths, names, None, digests, numbered(files.labels), numbers)
+    samples = listed(
+        "images", paths, names, None, digests, numbered(files.labels), numbers, reading.layout()
+    )
     masked = [names[index] for index in masks]
     catalogue = Catalogue(samples, None, None, unreadable, notes, masked, [looks]).take(kept)
     return sided(catalogue, None if files.sides is None else files.sides[kept])

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from wordwood.datasets.decoding import read_image
+from wordwood.datasets.decoding import read_pixels
 from wordwood.datasets.idx import read_idx
+from wordwood.datasets.reading import Reading
 from wordwood.datasets.samples import Samples
 
 
 class Images(Sequence[np.ndarray]):
-    """What `read_image` gives, for each sample. Threads may share one; a slice is lazy too."""
+    """Each sample, read as its dataset says. Threads may share one; a slice is lazy too."""
 
     def __init__(self, samples: Samples, colour: bool = False, max_side: int | None = None) -> None:
         self.samples, self.colour, self.max_side = samples, colour, max_side
+        self.reading = Reading.of(samples.layout)
         self._stacks: dict[str, np.ndarray] = {}
         self._lock = threading.Lock()
 
@@ -30,7 +32,7 @@ class Images(Sequence[np.ndarray]):
             return part
         path, row = samples.paths[samples.file[index]], samples.row[index]
         if row < 0:
-            image = read_image(path, self.colour, self.max_side)
+            image = read_pixels(path, self.colour, self.max_side, self.reading)
         else:
             grey = self._stack(path)[row]
             image = np.dstack([grey] * 3) if self.colour else grey.copy()

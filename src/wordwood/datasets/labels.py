@@ -7,12 +7,18 @@ import numpy as np
 
 from wordwood.datasets.idx import is_idx, read_idx
 from wordwood.datasets.names import canonical, natural
-from wordwood.datasets.tables import lines
+from wordwood.datasets.table_files import Sheet
+from wordwood.datasets.tables import spellings
 from wordwood.datasets.vecs import vecs_chunks
 from wordwood.errors import InputError
 
 Labels = tuple[list[str], np.ndarray]  # (classes, index into them), or ([], float64 targets)
 LABEL_COLUMNS = ("label", "target", "class")
+# Taken only from a table that has none of those.
+MORE_LABEL_COLUMNS = spellings(
+    *("category", "labels", "class name", "label name", "category name", "class label"),
+    *("class id", "label id", "category id", "classes"),
+)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -69,7 +75,7 @@ def read_labels(path: str) -> np.ndarray | list[str]:
         if min(values.shape) != 1:
             raise InputError(f"{path}: holds {values.shape[1]} values a row, not one label")
         return values.ravel()
-    return [line.strip() for line in lines(path) if line.strip()]
+    return [line.strip() for line in Sheet(path).lines() if line.strip()]
 
 
 def _number(text: str, decimal: str) -> float:

@@ -15,6 +15,12 @@ FACTS = np.dtype(
         ("width", "i4"),
         ("contrast", "u1"),  # the largest step between two neighbours in the thumbnail
         ("flatness", "f4"),  # the share of its pixels that have one of a few tones, as in a mask
+        ("deep", "u1"),  # as in a Raster, like the next two
+        ("bands", "u2"),
+        ("rgb", "?"),
+        ("lows", "f4", 3),  # the ends of deep values
+        ("highs", "f4", 3),
+        ("more", "?"),  # other pages or frames follow it in its file
     ]
 )
 _TONES, _NOISE = 8, 8

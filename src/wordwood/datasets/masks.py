@@ -36,7 +36,7 @@ def find_masks(names: Sequence[str], flatness: np.ndarray) -> np.ndarray:
         if stem != path.stem and (path.parent, stem) in by_place:
             return True
         others = by_place[path.parent, path.stem]
-        if any(map(_FOLDER.fullmatch, path.parent.parts)):
+        if in_mask_folder(path):
             others = by_stem[path.stem] + by_stem[stem]
         # A dark photo is nearly all black too, but it has more than a few tones.
         least = 1 if flatness[index] == 1 else LEAST_FLATNESS
@@ -45,3 +45,8 @@ def find_masks(names: Sequence[str], flatness: np.ndarray) -> np.ndarray:
     masks = flatness >= LEAST_FLATNESS
     masks[masks] = [is_mask(index) for index in np.flatnonzero(masks).tolist()]
     return masks
+
+
+def in_mask_folder(path: PurePath) -> bool:
+    """`path` is in lower case, and relative to the dataset."""
+    return any(map(_FOLDER.fullmatch, path.parent.parts))

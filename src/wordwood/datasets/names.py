@@ -20,12 +20,18 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
+def plain_number(name: str) -> str:
+    """7 for 7.0, as programs and spreadsheets write either. Any other name stays as it is."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", name)
+
+
+def loosely(name: str) -> str:
+    """Without what typing slips change: letter case, width, spacing and a full stop."""
+    return re.sub(r"[\s_]|\.0*$", "", plain_number(unicodedata.normalize("NFKC", name).casefold()))
+
+
 def look_alikes(names: Sequence[str]) -> list[str]:
-    """Words that differ only in letter case, width, spacing or a full stop: likely typing slips."""
-    plain = {
-        name: re.sub(r"[\s_]|\.0*$", "", unicodedata.normalize("NFKC", name).casefold())
-        for name in names
-    }
+    plain = {name: loosely(name) for name in names}
     counts = Counter(plain.values())
     letters = string.ascii_letters  # a and A are rightly two classes
     return [n for n in names if counts[plain[n]] > 1 and not (len(n) == 1 and n in letters)]

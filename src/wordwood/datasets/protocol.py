@@ -179,7 +179,9 @@ def _trial(
     settings: Settings,
 ) -> Trial:
     train, test = (catalogue.samples.take(side) for side in division)
-    test = replace(test, layout=catalogue.test_layout or test.layout)
+    learnt = catalogue.learnt_from(train)
+    train = replace(train, layout=train.layout | learnt)
+    test = replace(test, layout=(catalogue.test_layout or test.layout) | learnt)
     separate, trains = (
         settings["duplicates"] != "keep",
         np.arange(len(families.family)) < len(train),

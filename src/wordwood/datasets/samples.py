@@ -28,6 +28,7 @@ class Samples:
     # How to read the files, as JSON values. Vectors have `n_features`, `dtype`, `signed` (some
     # value is negative) and `categorical`, the indices of columns that hold category numbers.
     # Tables add the names of their `columns`, and the `categories` of each categorical one.
+    # Images may have a `reading`.
     layout: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:

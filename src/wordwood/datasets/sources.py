@@ -10,24 +10,24 @@ import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue, joined
 from wordwood.datasets.copies.links import find_links
-from wordwood.datasets.idx import is_idx, published_pair
+from wordwood.datasets.idx import is_idx
 from wordwood.datasets.ilsvrc import ilsvrc_catalogue
 from wordwood.datasets.image_sources import (
     folder_catalogue,
     idx_catalogue,
-    side_folders,
     table_catalogue,
 )
+from wordwood.datasets.layouts import find_layout, pattern_for, side_source
 from wordwood.datasets.names import canonical, look_alikes, some
 from wordwood.datasets.samples import Samples
-from wordwood.datasets.tables import is_table
+from wordwood.datasets.table_files import is_table
 from wordwood.datasets.vector_sources import vector_catalogue
 from wordwood.errors import InputError
 
 Settings = Mapping[str, Any]
 SIDES = ("train", "test")
 _TABLE_KEYS = ("categorical", "numeric", "ignore")
-_FILE_KEYS = ("files", "group_pattern")
+_FILE_KEYS = ("files", "label_pattern", "group_pattern", "bands")
 
 
 def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
@@ -39,35 +39,52 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
     if kind == "images" and settings["task"] == "number":
         raise InputError("`task: number` applies only to `vectors`")
     _refuse(settings, _TABLE_KEYS if kind == "images" else _FILE_KEYS, f"`{kind}`")
-    if isinstance(source, str) and kind == "images" and os.path.isdir(_existing(source)):
-        folder = _existing(source)
-        source = published_pair(folder) or side_folders(folder) or source
+    notes: list[str] = []
+    if kind == "images":
+        source, settings, notes = laid_out(settings)
     if isinstance(source, str):
         catalogue = _read_one(kind, source, None, settings, None, cache)
     elif source.keys() == set(SIDES):
         train = _read_one(kind, source["train"], "train", settings, None, cache)
         test = _read_one(kind, source["test"], "test", settings, train.samples, cache)
         catalogue = joined(train, test)
-        if source is not settings[kind]:
-            catalogue.notes.append(f"training on {source['train']}, testing on {source['test']}")
     elif source.keys() - {"part"} == {"ilsvrc2010"}:
         folder = _existing(source["ilsvrc2010"])
         catalogue = ilsvrc_catalogue(folder, source.get("part", "test"), cache)
     else:
         raise InputError(f"`{kind}` is one path, or both `train` and `test`")
+    catalogue.notes[:0] = notes
     catalogue = _without(catalogue, settings["exclude"])
     if masks := catalogue.masks:
         catalogue.notes.append(
             f"masks of other images, left out: {len(masks):,} ({some(masks, 3)})"
         )
     if catalogue.looks and len(catalogue.samples) and settings["duplicates"] != "keep":
-        key = json.dumps([source, settings["files"], settings["exclude"]])
+        key = json.dumps([source, settings["files"], settings["exclude"], catalogue.samples.layout])
         catalogue.links = find_links(catalogue.samples, catalogue.looks, cache, key)
     catalogue.notes += catalogue.families.notes()
     for names in (catalogue.samples.classes, *catalogue.samples.layout.get("categories", [])):
         if alike := look_alikes(names):
             catalogue.notes.append(f"names that look alike but are kept apart: {some(alike)}")
     return catalogue
+
+
+def laid_out(settings: Settings) -> tuple[Any, Settings, list[str]]:
+    """(source, settings, notes): where a dataset's labelled images are, and how they are read."""
+    source, notes = settings["images"], []
+    if isinstance(source, str) and os.path.isdir(folder := _existing(source)):
+        layout = find_layout(folder, settings)
+        source, notes = layout.source, layout.notes
+    elif not isinstance(source, str) and source.keys() == set(SIDES):
+        paths = {side: _existing(path) for side, path in source.items()}
+        source = {s: side_source(p, settings) if os.path.isdir(p) else p for s, p in paths.items()}
+    if not isinstance(source, str) and source != settings["images"]:
+        notes.append(f"training on {source['train']}, testing on {source['test']}")
+    first = source if isinstance(source, str) else source.get("train", "")
+    if "label_pattern" not in settings and (pattern := pattern_for(first)):
+        settings = {**settings, "label_pattern": pattern}
+        notes.append(f"classes are read from the files' names, by `label_pattern: '{pattern}'`")
+    return source, settings, notes
 
 
 def accept(catalogue: Catalogue, skip: bool) -> None:
@@ -117,8 +134,9 @@ def _read_one(
         _refuse(settings, _FILE_KEYS, "an IDX file")
         return idx_catalogue(path, prefix, labels, cache)
     if is_table(path):
+        _refuse(settings, ("label_pattern",), "a table, which has its own labels")
         return table_catalogue(path, prefix, settings, cache)
-    raise InputError(f"{path}: not a folder, a CSV or TSV table, or an IDX file")
+    raise InputError(f"{path}: not a folder, a table, or an IDX file")
 
 
 def _existing(source: str) -> str:

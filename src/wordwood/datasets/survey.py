@@ -14,10 +14,12 @@ import numpy as np
 from PIL import Image
 
 from wordwood.datasets import looks
-from wordwood.datasets.decoding import UnreadableImage, opened, upright
-from wordwood.datasets.digests import image_digest, stack_digests
+from wordwood.datasets.decoding import UnreadableImage, decode, on_white, opened
+from wordwood.datasets.digests import image_digest, stack_digests, values_digest
 from wordwood.datasets.idx import read_idx
 from wordwood.datasets.looks import FACTS, Looks
+from wordwood.datasets.rasters import Raster
+from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.errors import InputError
 from wordwood.machine import usable_cores
 from wordwood.progress import track
@@ -30,11 +32,11 @@ _BATCH = 8  # images a task: a small one decodes faster than a task is handed ov
 
 
 def survey_images(
-    source: str, paths: Sequence[str], cache: Path | None
+    source: str, paths: Sequence[str], cache: Path | None, reading: Reading = DEFAULT
 ) -> tuple[Looks, dict[int, str]]:
     """What each file looks like, and by index the cause of each that cannot be read."""
     stamps = np.array([_stamp(path) for path in paths], np.uint64)
-    store = _store(cache, source)
+    store = _store(cache, [source, reading.layout()])
     known, old_facts, old_thumbnails = _recall_images(store)
     rows = np.array([known.get(stamp, -1) for stamp in stamps.tolist()], int)
     facts = np.append(old_facts, np.zeros(1, FACTS))[rows]
@@ -54,7 +56,7 @@ def survey_images(
     def examine(batch: np.ndarray) -> None:
         for index in batch.tolist():
             try:
-                small[index], facts[index] = look_at(paths[index])
+                small[index], facts[index] = look_at(paths[index], reading)
             except UnreadableImage as fault:
                 faults[index] = fault.cause
 
@@ -72,15 +74,31 @@ def survey_images(
     return Looks(facts, thumbnails), dict(sorted(faults.items()))
 
 
-def look_at(path: str) -> tuple[np.ndarray, np.ndarray]:
+def look_at(path: str, reading: Reading = DEFAULT) -> tuple[np.ndarray, np.ndarray]:
     """A file's thumbnail and FACTS. Decoding all its pixels also proves it whole."""
-    with opened(path) as image:
+    facts, factor = np.zeros((), FACTS), 1
+
+    def halve(image: Image.Image) -> None:
+        nonlocal factor
         if image.width * image.height > FULL_PIXELS:
             image.draft(None, (image.width // 2, image.height // 2))
-        picture = upright(image)
+            factor = 2
+
+    with opened(path) as stream:
+        picture, facts["more"] = decode(stream, reading, halve)
+        if isinstance(raster := picture, Raster):
+            facts["deep"], facts["bands"], facts["rgb"] = raster.deep, raster.n_bands, raster.rgb
+            facts["lows"], facts["highs"] = raster.ends
+            facts["digest"] = values_digest(raster.channels) if raster.deep else 0
+            picture = on_white(
+                raster.scaled(raster.ends) if raster.deep else raster.picture(reading)
+            )
+        assert isinstance(picture, Image.Image)
         small = looks.thumbnail(picture)
-        tones = looks.contrast(small), looks.flatness(picture)
-        return small, np.array((image_digest(picture), *picture.size[::-1], *tones), FACTS)
+        facts["digest"] = facts["digest"] or image_digest(picture)
+        facts["width"], facts["height"] = np.multiply(picture.size, factor)
+        facts["contrast"], facts["flatness"] = looks.contrast(small), looks.flatness(picture)
+        return small, facts
 
 
 def survey_stack(path: str, cache: Path | None) -> Looks:

@@ -1,8 +1,6 @@
-"""Rows of CSV and TSV files as spreadsheets save them."""
+"""Rows of tables as spreadsheets save them."""
 
 import csv
-import gzip
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice, pairwise
@@ -10,20 +8,16 @@ from itertools import islice, pairwise
 import numpy as np
 
 from wordwood.datasets.names import canonical, some
+from wordwood.datasets.table_files import Sheet, sheets
 from wordwood.errors import InputError
 from wordwood.spreadsheet import as_text
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 50
-MAX_LINE = 1 << 26  # characters
 TRAIN_WORDS = ("train", "training")
 TEST_WORDS = ("test", "testing")
 VALIDATION_WORDS = ("val", "valid", "validation")
 Row = tuple[int, list[str]]  # its line, from 1, and its cells
-
-
-def is_table(path: str) -> bool:
-    return path.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".tab", ".txt"))
 
 
 def key(name: str) -> str:
@@ -31,18 +25,9 @@ def key(name: str) -> str:
     return canonical(name).strip().casefold()
 
 
-def lines(path: str) -> Iterator[str]:
-    opener = gzip.open if path.lower().endswith(".gz") else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", newline="") as stream:
-            while line := stream.readline(MAX_LINE):
-                if len(line) == MAX_LINE or "\0" in line:
-                    raise InputError(f"{path}: not lines of UTF-8 text; save it as CSV UTF-8")
-                yield line
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
-    except (OSError, EOFError, zlib.error) as fault:
-        raise InputError(f"{path}: cannot be read ({fault})") from None
+def spellings(*names: str) -> tuple[str, ...]:
+    """Each name with its words joined in the usual ways."""
+    return tuple(dict.fromkeys(n.replace(" ", joint) for n in names for joint in ("", *"_ -.")))
 
 
 class Table:
@@ -50,19 +35,15 @@ class Table:
 
     def __init__(self, path: str, names: Collection[str], hint: str) -> None:
         self.path = path
-        wanted = set(map(key, names))
-        found = []
-        for number, line in enumerate(islice(lines(path), MAX_TITLE_LINES), 1):
-            for separator in SEPARATORS:
-                with suppress(csv.Error):
-                    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                    if wanted & set(map(key, cells)):
-                        found.append((-sum(map(bool, cells)), number, separator, cells))
-            if found and min(found)[0] < -1:
-                break
+        found = [(sheet, head) for sheet in sheets(path) if (head := _header(sheet, names))]
         if not found:
-            raise InputError(f"{path}: found no header row with {hint}")
-        _, self._header_line, self.separator, cells = min(found)
+            raise InputError(f"{path}: found no header row with {hint}{_first_row(path)}")
+        found = [pair for pair in found if sum(map(bool, pair[1][2])) > 1] or found
+        if len(found) > 1:
+            titles = some([str(sheet.name) for sheet, _ in found])
+            raise InputError(f"{path}: the sheets {titles} could each be the table; keep just one")
+        ((self._sheet, (self._header_line, self.separator, cells)),) = found
+        self.notes = self._sheet.notes
         self.header = [_typed(cell) for cell in cells]
         self._keys = [key(name) for name in self.header]
         if twice := sorted({k for k in _repeated(self._keys) if k}):
@@ -84,7 +65,7 @@ class Table:
         """The rows below the header, each as wide as it. Empty rows are passed over."""
         width, count, line = len(self.header), 0, self._header_line
         first = next(index for index, name in enumerate(self.header) if name)
-        with closing(lines(self.path)) as text:  # type: ignore[type-var]
+        with closing(self._sheet.lines()) as text:  # type: ignore[type-var]
             body = islice(text, self._header_line, None)
             reader = csv.reader(body, delimiter=self.separator, skipinitialspace=True, strict=True)
             try:
@@ -131,6 +112,28 @@ def given_sides(words: Sequence[str], path: str, lines: Sequence[int] | None = N
             place = f"line {lines[index]}" if lines else f"row {index + 1}"
             raise InputError(f"{path}, {place}: `split` is {word!r}; write train or test")
     return np.array([side[spelling[word]] for word in words], np.int8)
+
+
+def _header(sheet: Sheet, names: Collection[str]) -> tuple[int, str, list[str]] | None:
+    """(line, separator, cells)"""
+    wanted, found = set(map(key, names)), []
+    for number, line in enumerate(islice(sheet.lines(), MAX_TITLE_LINES), 1):
+        for separator in SEPARATORS:
+            with suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                if wanted & set(map(key, cells)):
+                    found.append((-sum(map(bool, cells)), number, separator, cells))
+        if found and min(found)[0] < -1:
+            break
+    return min(found)[1:] if found else None
+
+
+def _first_row(path: str) -> str:
+    rows = (
+        line.strip() for sheet in sheets(path) for line in islice(sheet.lines(), MAX_TITLE_LINES)
+    )
+    first = next((row for row in rows if any(mark in row for mark in SEPARATORS)), None)
+    return f" (it starts: {first[:200]})" if first else ""
 
 
 def _typed(cell: str) -> str:

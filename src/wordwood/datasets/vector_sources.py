@@ -13,11 +13,18 @@ from wordwood.datasets.attributes import Attributes, table_like
 from wordwood.datasets.catalogue import Catalogue, listed, sided
 from wordwood.datasets.digests import row_digests
 from wordwood.datasets.groups import group_column, group_numbers, names_a_subject, unused_groups
-from wordwood.datasets.labels import LABEL_COLUMNS, Labels, interpreted, read_labels
+from wordwood.datasets.labels import (
+    LABEL_COLUMNS,
+    MORE_LABEL_COLUMNS,
+    Labels,
+    interpreted,
+    read_labels,
+)
 from wordwood.datasets.names import some
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.survey import remembered
-from wordwood.datasets.tables import Table, given_sides, is_table, key
+from wordwood.datasets.table_files import is_table
+from wordwood.datasets.tables import Table, given_sides, key
 from wordwood.datasets.vectors import file_chunks
 from wordwood.errors import InputError
 from wordwood.progress import track
@@ -119,16 +126,20 @@ def _survey_arrays(path: str, labels: str | None, options: Mapping[str, Any]) ->
 def _survey_table(path: str, options: Mapping[str, Any]) -> State:
     names = [options["target"]] if options["target"] else LABEL_COLUMNS
     hint = f"a column named {' or '.join(names)}; name the label column in `target`"
-    table = table_like(path, options["like"]) if "like" in options else Table(path, names, hint)
-    if len(targets := [name for name in table.header if key(name) in map(key, names)]) != 1:
+    more = () if options["target"] else MORE_LABEL_COLUMNS
+    like = options.get("like")
+    table = table_like(path, like) if like else Table(path, (*names, *more), hint)
+    usual, other = ([n for n in table.header if key(n) in map(key, own)] for own in (names, more))
+    if len(targets := usual or [n for n in other if not like or n not in like["columns"]]) != 1:
         raise InputError(
-            f"{path}: needs just one label column, but has {len(targets)}; name it in `target`"
+            f"{path}: needs just one label column, but has {len(targets)}; name one of "
+            f"{some(table.header, 20)} in `target`"
         )
     (target,) = table.columns(targets)
     group, split = (
         None if c == target else c for c in (group_column(table), table.column("split"))
     )
-    notes = []
+    notes = table.notes + [f"labels are the column `{targets[0]}` of {path}"] * (not usual)
     if "like" in options:
         attributes = Attributes.like(table, options["like"])
     else:

@@ -10,7 +10,7 @@ from wordwood.datasets import arrays, vecs
 from wordwood.datasets.attributes import table_chunks
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.sbow import read_sbow
-from wordwood.datasets.tables import is_table
+from wordwood.datasets.table_files import is_table
 from wordwood.errors import InputError
 
 
@@ -37,7 +37,9 @@ def file_chunks(path: str, layout: Mapping[str, Any]) -> Iterator[np.ndarray]:
         return iter([read_sbow(path)])
     if is_table(path):
         return table_chunks(path, layout)
-    raise InputError(f"{path}: vectors come as .npz, .h5, .csv, .tsv, .fvecs, .ivecs or .bvecs")
+    raise InputError(
+        f"{path}: vectors come as .npz, .h5, .csv, .tsv, .xlsx, .fvecs, .ivecs or .bvecs"
+    )
 
 
 def _picked(path: str, rows: np.ndarray, layout: Mapping[str, Any]) -> Iterator[np.ndarray]:

@@ -11,6 +11,7 @@ cdef extern from "detection/scan.h" nogil:
         const int32_t *successors
         const int32_t *stage_ends
         const float *stage_thresholds
+        const uint8_t *tilted
 
     ctypedef struct ww_hit:
         int32_t x, y
@@ -35,6 +36,7 @@ cdef class Kernel:
         cdef const int32_t[:, ::1] successors = cascade.successors
         cdef const int32_t[::1] stage_ends = cascade.stage_ends
         cdef const float[::1] stage_thresholds = cascade.stage_thresholds
+        cdef const uint8_t[::1] tilted = cascade.tilted
         cdef ww_cascade *flat = &self.flat
         self.simd, self.owner = simd, cascade
         flat.width, flat.height = cascade.window
@@ -43,6 +45,9 @@ cdef class Kernel:
         flat.rectangles, flat.thresholds = &rectangles[0, 0, 0], &thresholds[0]
         flat.votes, flat.successors = &votes[0, 0], &successors[0, 0]
         flat.stage_ends, flat.stage_thresholds = &stage_ends[0], &stage_thresholds[0]
+        flat.tilted = NULL
+        if cascade.tilted is not None:
+            flat.tilted = &tilted[0]
 
     def scan(self, int threads, const uint8_t[:, ::1] image, uint32_t share, uint32_t salt,
              int64_t[::1] alive, uint8_t[::1] hits):

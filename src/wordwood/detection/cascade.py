@@ -45,6 +45,8 @@ class Cascade:
     successors: np.ndarray = field(default_factory=_no_rows(np.int32, 2))
     stage_ends: np.ndarray = field(default_factory=_no_rows(np.int32))
     stage_thresholds: np.ndarray = field(default_factory=_no_rows(np.float32))
+    # By node, 1 if its rectangles are turned by 45°. Only OpenCV's cascades have such.
+    tilted: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         check_window(self.window)
@@ -61,7 +63,14 @@ class Cascade:
         if (self.stage_sizes <= 0).any() or self.stage_sizes.sum() != len(self.thresholds):
             raise ValueError("the stages do not divide the nodes among them")
         start, size, weight = np.split(self.rectangles.astype(np.int64), [2, 4], axis=2)
-        if (start < 0).any() or (size < 0).any() or (start + size > self.window).any():
+        far = start + size
+        if self.tilted is not None:
+            if self.tilted.dtype != np.uint8 or self.tilted.shape != self.thresholds.shape:
+                raise ValueError("tilted has the wrong type or shape")
+            turned = self.tilted[:, None] > 0
+            start[..., 0] -= turned * size[..., 1]
+            far[..., 1] += turned * size[..., 0]
+        if (start < 0).any() or (size < 0).any() or (far > self.window).any():
             raise ValueError("a rectangle lies outside the window")
         if (abs(weight) > MAX_WEIGHT).any():
             raise ValueError(f"a rectangle's weight is over {MAX_WEIGHT}")
@@ -92,7 +101,10 @@ class Cascade:
         return replace(self, **added)
 
     def judge(self, windows: Integrals) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each window passes every stage, and its last sum: the scan's, to the bit."""
+        """Whether each window passes every stage, and its last sum: the scan's, to the bit.
+
+        It is for training, whose features are upright.
+        """
         inner = (self.window[0] - 2) * (self.window[1] - 2)
         passes = windows.norms > np.float32(self.min_contrast) * np.float32(inner)
         sums, at = np.zeros(len(windows), np.float32), np.zeros(len(windows), np.int32)
@@ -110,12 +122,13 @@ class Cascade:
         return passes, sums
 
     def state(self) -> State:
-        return vars(self) | {"window": np.array(self.window, np.int32)}
+        given = {key: value for key, value in vars(self).items() if value is not None}
+        return given | {"window": np.array(self.window, np.int32)}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         width, height = map(int, state["window"])
-        given = {column.name: state[column.name] for column in fields(cls)}
+        given = {column.name: state[column.name] for column in fields(cls) if column.name in state}
         given.update(window=(width, height), chained=bool(state["chained"]))
         return cls(**given)
 

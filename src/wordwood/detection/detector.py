@@ -6,20 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import h5py
 import numpy as np
-from PIL import Image
 
 from wordwood.datasets.image_arrays import checked_image
+from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.merging import merge
 from wordwood.detection.opencv_xml import read_xml, write_xml
 from wordwood.detection.scanning import Scanner, pyramid
 from wordwood.errors import InputError
 from wordwood.machine import thread_count
-from wordwood.store import Format, StrPath, get
+from wordwood.store import Format, StrPath, get, open_hdf5, refuse_other_formats
 
-DETECTOR = Format("detector")
+DETECTOR = Format("detector", 2)
 MIN_FACTOR, MAX_FACTOR = 1.01, 4.0
 MAX_ENLARGED = 300_000_000  # pixels, where `min_size` is below the window's
 
@@ -40,6 +39,7 @@ class Detector:
     cascade: Cascade
     scale_factor: float = 1.25
     about: dict[str, Any] = field(default_factory=dict)  # JSON values: how it was trained
+    reading: Reading = DEFAULT  # of the photos that `wordwood detect` is given
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -52,7 +52,12 @@ class Detector:
                 raise ValueError(f"its scale factor is {factor}")
             if not len(cascade := Cascade.from_state(state["cascade"])):
                 raise ValueError("it has no stage")
-            return cls(cascade, factor, json.loads(state["about"]))
+            return cls(
+                cascade,
+                factor,
+                json.loads(state["about"]),
+                Reading(version=int(state.get("reading", 1))),
+            )
 
     def save(self, path: StrPath) -> None:
         """Write versioned HDF5 or, if the name ends in .xml, an OpenCV Haar cascade."""
@@ -60,7 +65,8 @@ class Detector:
             write_xml(self.cascade, path)
         else:
             state = {"cascade": self.cascade.state(), "about": json.dumps(self.about)}
-            DETECTOR.write(path, vars(self) | state)
+            refuse_other_formats(path)
+            DETECTOR.write(path, vars(self) | state | {"reading": self.reading.version})
 
     def detect(
         self,
@@ -88,7 +94,7 @@ class Detector:
         threads: int = 1,
     ) -> Search:
         """`detect`, with counts of the windows."""
-        grey, window = _grey(image), self.cascade.window
+        grey, window = checked_image(image, "the image", colour=False), self.cascade.window
         factor = self.scale_factor if scale_factor is None else scale_factor
         if not MIN_FACTOR <= factor <= MAX_FACTOR:
             raise InputError(f"scale_factor is {factor}; give {MIN_FACTOR} to {MAX_FACTOR}")
@@ -113,15 +119,10 @@ class Detector:
 
 def is_detector(path: StrPath) -> bool:
     """Whether this file is one for `Detector.load`."""
-    with suppress(OSError), h5py.File(path, "r", locking=False) as file:
+    with suppress(OSError), open_hdf5(path) as file:
         return file.attrs.get("format") == f"wordwood {DETECTOR.name}"
     return _is_xml(path)
 
 
 def _is_xml(path: StrPath) -> bool:
     return os.fspath(path).lower().endswith(".xml")
-
-
-def _grey(image: np.ndarray) -> np.ndarray:
-    image = checked_image(image, "the image")
-    return image if image.ndim == 2 else np.asarray(Image.fromarray(image).convert("L"))

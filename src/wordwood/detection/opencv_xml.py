@@ -39,13 +39,12 @@ def _unsupported(root: Element) -> str:
         return "a cascade in the format of OpenCV 1; use a copy that came with OpenCV 3 or 4"
     if (kind := " ".join(_words(root, "featureType"))) != "HAAR":
         return f"a cascade of {kind} features; use one of Haar features"
-    if any(int(tilted.text or 0) for tilted in root.iterfind("features/_/tilted")):
-        return "this cascade has tilted features; use one with upright features only"
     return ""
 
 
 def _cascade(root: Element) -> Cascade:
     features = np.array([_feature(rects) for rects in root.iterfind("features/_/rects")])
+    tilted = np.array([int(own.findtext("tilted") or 0) for own in root.iterfind("features/_")])
     thresholds: list[float] = []
     used, votes, successors = [], [], []
     ends, stage_thresholds = [], []
@@ -75,6 +74,7 @@ def _cascade(root: Element) -> Cascade:
         successors=np.array(successors, np.int32),
         stage_ends=np.array(ends, np.int32),
         stage_thresholds=np.array(stage_thresholds, np.float32) - SLACK,
+        tilted=(tilted[used] != 0).astype(np.uint8) if tilted.any() else None,
     )
 
 
@@ -108,8 +108,10 @@ def write_xml(cascade: Cascade, path: StrPath) -> None:
         _add(stage, maxWeakCount=len(trees), stageThreshold=f"{threshold + SLACK:.8e}")
         SubElement(stage, "weakClassifiers").extend(trees)
     listed = SubElement(root, "features")
-    for feature in cascade.rectangles.tolist():
-        rects = SubElement(SubElement(listed, "_"), "rects")
+    for node, feature in enumerate(cascade.rectangles.tolist()):
+        rects = SubElement(own := SubElement(listed, "_"), "rects")
+        if cascade.tilted is not None:
+            _add(own, tilted=cascade.tilted[node])
         for x, y, across, down, weight in filter(any, feature):
             _add(rects, _=f"{x} {y} {across} {down} {weight}.")
     ElementTree.indent(storage, " ")

@@ -27,6 +27,7 @@ typedef struct {
     const int32_t *successors; /* n_nodes × (below, otherwise): the node to ask next */
     const int32_t *stage_ends;
     const float *stage_thresholds;
+    const uint8_t *tilted; /* n_nodes, or NULL if no rectangle is turned by 45° */
 } ww_cascade;
 
 typedef struct {
@@ -52,7 +53,7 @@ typedef struct {
 
 typedef struct {
     int x, y, columns, rows; /* in windows */
-    uint32_t *sums, *squares;
+    uint32_t *sums, *squares, *diamonds;
     int64_t *alive; /* windows that enter each stage, then those that pass the last */
     ww_hit *hits;
     int n_hits;
@@ -63,6 +64,33 @@ WW_INLINE void ww_haar_corners(int32_t *corners, int x, int y, int width, int he
     corners[1] = corners[0] + width;
     corners[2] = corners[0] + height * stride;
     corners[3] = corners[2] + width;
+}
+
+/* A tilted rectangle hangs from (x, y), `width` steps down to the right and `height` to the left. */
+WW_INLINE void ww_tilted_corners(int32_t *corners, const int32_t *r, int stride, int32_t table) {
+    corners[0] = table + r[1] * stride + r[0];
+    corners[1] = corners[0] + r[2] * (stride + 1);
+    corners[2] = corners[0] + r[3] * (stride - 1);
+    corners[3] = corners[2] + r[2] * (stride + 1);
+}
+
+/* The tilted integral image: at (x, y), the sum of the triangle that opens upwards from the pixel
+ * (x - 1, y - 1). It is the one above it and its two edges, which are running diagonal sums. */
+WW_INLINE void ww_integrate_tilted(const ww_scan_plan *plan, const ww_scan_tile *tile) {
+    const int stride = plan->stride, pixels = tile->columns + plan->cascade->width - 1;
+    const int rows = tile->rows + plan->cascade->height - 1;
+    uint32_t falling[rows + stride], rising[rows + stride], *row = tile->diamonds;
+    uint8_t line[stride];
+    memset(falling, 0, sizeof falling), memset(rising, 0, sizeof rising), memset(line, 0, stride);
+    memset(row, 0, stride * sizeof *row);
+    for (int y = 0; y < rows; y++, row += stride) {
+        memcpy(line + 1, plan->image + (size_t)(tile->y + y) * plan->image_width + tile->x, pixels);
+        uint32_t *left = falling + rows - y, *right = rising + y;
+        for (int x = 0; x < stride; x++) {
+            row[stride + x] = row[x] + left[x] + right[x] + line[x];
+            left[x] += line[x], right[x] += line[x];
+        }
+    }
 }
 
 /* Training wants a fair sample of the hits, and there can be billions. */
@@ -147,12 +175,15 @@ static void ww_scan_one_tile(int simd, const ww_scan_plan *plan, ww_scan_tile *t
 }
 
 /* Fills `nodes`, and tells whether any weak classifier is deeper than a stump. */
-static int ww_place_nodes(const ww_cascade *cascade, int stride, ww_haar_node *nodes) {
+static int ww_place_nodes(const ww_cascade *cascade, int stride, int32_t diamonds,
+                          ww_haar_node *nodes) {
     int branching = 0;
     for (int n = 0; n < cascade->n_nodes; n++) {
         for (int part = 0; part < 3; part++) {
             const int32_t *r = cascade->rectangles + (n * 3 + part) * 5;
             ww_haar_corners(nodes[n].corners[part], r[0], r[1], r[2], r[3], stride);
+            if (cascade->tilted && cascade->tilted[n])
+                ww_tilted_corners(nodes[n].corners[part], r, stride, diamonds);
             nodes[n].weights[part] = (uint32_t)r[4];
         }
         nodes[n].threshold = cascade->thresholds[n];
@@ -175,10 +206,10 @@ static int64_t ww_scan(int simd, int threads, const ww_cascade *cascade, const u
     const int across = (columns + WW_TILE_WIDTH - 1) / WW_TILE_WIDTH;
     const int down = (rows + WW_TILE_HEIGHT - 1) / WW_TILE_HEIGHT;
     const int stride = (WW_TILE_WIDTH + cascade->width + 2 * WW_WIDEST) / WW_WIDEST * WW_WIDEST;
-    const size_t cells = (size_t)stride * (WW_TILE_HEIGHT + cascade->height + 1);
+    const size_t cells = (size_t)stride * (WW_TILE_HEIGHT + cascade->height + 2);
     ww_haar_node *nodes = malloc((cascade->n_nodes + 1) * sizeof *nodes);
     if (!nodes) return -1;
-    const int branching = ww_place_nodes(cascade, stride, nodes);
+    const int branching = ww_place_nodes(cascade, stride, 2 * cells, nodes);
     const ww_scan_plan plan = {cascade, nodes, branching, image, width, stride, share, salt};
     int64_t found = 0;
     int failed = 0;
@@ -186,7 +217,7 @@ static int64_t ww_scan(int simd, int threads, const ww_cascade *cascade, const u
 
 #pragma omp parallel num_threads(threads) reduction(| : failed)
     {
-        uint32_t *tables = aligned_alloc(64, 2 * cells * sizeof *tables);
+        uint32_t *tables = aligned_alloc(64, (cascade->tilted ? 3 : 2) * cells * sizeof *tables);
         int64_t *counts = calloc(cascade->n_stages + 1, sizeof *counts);
         ww_hit *own = malloc(WW_TILE_WIDTH * WW_TILE_HEIGHT * sizeof *own);
         failed = !tables || !counts || !own;
@@ -198,6 +229,7 @@ static int64_t ww_scan(int simd, int threads, const ww_cascade *cascade, const u
                                  /* Column 1, where stores begin, is aligned. */
                                  .sums = tables + WW_WIDEST - 1,
                                  .squares = tables + cells + WW_WIDEST - 1,
+                                 .diamonds = cascade->tilted ? tables + 2 * cells + WW_WIDEST - 1 : NULL,
                                  .alive = counts,
                                  .hits = own};
             tile.columns = columns - tile.x < WW_TILE_WIDTH ? columns - tile.x : WW_TILE_WIDTH;

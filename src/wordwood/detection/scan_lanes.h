@@ -184,6 +184,7 @@ TARGET static void NAME(finish)(const ww_scan_plan *plan, ww_scan_tile *tile, RU
 TARGET static void NAME(scan_tile)(const ww_scan_plan *plan, ww_scan_tile *tile) {
     RUN runs[WW_STRIP * WW_TILE_WIDTH / LANES], *live[WW_STRIP * WW_TILE_WIDTH / LANES];
     NAME(integrate)(plan, tile);
+    if (tile->diamonds) ww_integrate_tilted(plan, tile);
     for (int top = 0; top < tile->rows; top += WW_STRIP)
         NAME(finish)(plan, tile, live, NAME(start_runs)(plan, tile, top, runs, live), 0);
 }

@@ -3,20 +3,24 @@
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import reduce
+from itertools import compress
+from operator import add
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import Image
 
-from wordwood.datasets.catalogue import listed
-from wordwood.datasets.decoding import opened
+from wordwood.datasets.catalogue import Catalogue, listed
+from wordwood.datasets.copies.families import Families
+from wordwood.datasets.copies.links import find_links
 from wordwood.datasets.digests import stack_digests
 from wordwood.datasets.folders import contents
 from wordwood.datasets.images import Images
+from wordwood.datasets.patterns import chosen
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.survey import remembered, survey_images
 from wordwood.detection.boxes import read_boxes
@@ -25,7 +29,7 @@ from wordwood.errors import InputError
 MAX_STACK_BYTES = 2_000_000_000
 
 
-def list_photos(folder: str, surveys: Path | None) -> Samples:
+def list_photos(folder: str, surveys: Path | None) -> Catalogue:
     if not os.path.isdir(folder):
         raise InputError(f"{folder}: no such folder")
     if not (names := contents(folder).images):
@@ -35,27 +39,46 @@ def list_photos(folder: str, surveys: Path | None) -> Samples:
     if faults:
         causes = "".join(f"\n  {paths[index]}: {cause}" for index, cause in faults.items())
         raise InputError(f"{len(faults):,} files cannot be read; mend or remove them.{causes}")
-    return listed("images", paths, names, None, looks.facts["digest"], ([], np.zeros(len(paths))))
+    photos = listed("images", paths, names, None, looks.facts["digest"], ([], np.zeros(len(paths))))
+    return Catalogue(photos, looks=[looks])
 
 
-def list_scenes(folder: str, table: str, surveys: Path | None) -> Samples:
+def list_scenes(settings: Mapping[str, Any], surveys: Path | None) -> Catalogue:
     """Photos whose true boxes are in `layout["boxes"]`, by the photo's name."""
+    folder = settings["images"]
     photos = list_photos(folder, surveys)
-    names = photos.file_names
-    boxes = read_boxes(table, folder, names, cache(lambda n: upright_size(photos.paths[n])))
-    if not any(boxes):
-        raise InputError(f"{table}: holds no box")
-    return replace(photos, layout={"boxes": dict(zip(names, boxes, strict=True))})
+    names, facts = photos.samples.file_names, photos.looks[0].facts
+    sizes = list(zip(facts["width"].tolist(), facts["height"].tolist(), strict=True))
+    found = read_boxes(settings["boxes"], folder, names, sizes, settings.get("class", ()))
+    known = np.array([own is not None for own in found.boxes]) & chosen(
+        names, settings.get("files", ())
+    )
+    boxes = dict(compress(zip(names, found.boxes, strict=True), known))
+    if not any(boxes.values()):
+        raise InputError(f"{settings['boxes']}: holds no box for the photos that `files` chooses")
+    scenes = replace(photos.samples.take(known), layout={"boxes": boxes})
+    return replace(photos, samples=scenes, notes=found.notes)
 
 
-def list_crops(path: str, surveys: Path | None) -> Samples:
+def list_crops(path: str, surveys: Path | None) -> Catalogue:
     if not path.lower().endswith(".npz"):
         if os.path.isfile(path):
             raise InputError(f"{path}: give a folder of crops, an .npz, or {{images, boxes}}")
         return list_photos(path, surveys)
     found = remembered([path], "crops", surveys, lambda: {"all": stack_digests(read_stack(path))})
-    count = len(found["all"])
-    return listed("images", [path], [Path(path).name], [count], found["all"], ([], np.zeros(count)))
+    count, name = len(found["all"]), Path(path).name
+    return Catalogue(listed("images", [path], [name], [count], found["all"], ([], np.zeros(count))))
+
+
+def copied(scenes: Catalogue, learnt: Sequence[Catalogue], surveys: Path | None) -> np.ndarray:
+    """Which test scenes are copies or near copies of the photos that are learnt from."""
+    photos = [own for own in (*learnt, scenes) if own.looks]
+    samples = reduce(add, (replace(own.samples, layout={}) for own in photos))
+    trains = np.arange(len(samples)) < len(samples) - len(scenes.samples)
+    looks = [source for own in photos for source in own.looks]
+    links = find_links(samples, looks, surveys, scenes.samples.paths[0])
+    exact = np.isin(scenes.samples.digests, np.concatenate([own.samples.digests for own in learnt]))
+    return exact | Families.of(samples, links, ~trains).copied(trains)[~trains]
 
 
 def true_boxes(scenes: Samples) -> list[np.ndarray]:
@@ -74,15 +97,6 @@ def objects(positives: Samples) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     else:
         for crop in read_stack(positives.paths[0]) if positives.row[0] >= 0 else Images(positives):
             yield crop, np.array([0, 0, *crop.shape[::-1]], float)
-
-
-def upright_size(path: str) -> tuple[int, int]:
-    """Width and height. Pillow itself turns the size of a TIFF."""
-    with opened(path) as image:
-        with suppress(Exception):  # `read_image` passes over damaged metadata too
-            if image.format != "TIFF" and image.getexif()[ExifTags.Base.Orientation] in range(5, 9):
-                return image.height, image.width
-        return image.size
 
 
 def read_stack(path: str) -> np.ndarray:

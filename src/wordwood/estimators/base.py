@@ -4,7 +4,6 @@ import numbers
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
@@ -12,8 +11,10 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
+from wordwood.datasets.reading import Reading
 from wordwood.encoding.normalise import normalise
 from wordwood.errors import InputError
+from wordwood.estimators.categories import Categories, find_categories, numbered
 from wordwood.machine import thread_count
 from wordwood.seeds import derive
 from wordwood.store import StrPath
@@ -26,7 +27,7 @@ class ModelEstimator(BaseEstimator):
     """Once fitted, holds `model_`, and `categories_`: the names in each categorical column."""
 
     model_: Any
-    categories_: dict[int, list[str]]
+    categories_: Categories
     n_jobs: int | None
     random_state: Any
     _norm = "none"  # of a loaded model that normalises ready features itself
@@ -41,14 +42,10 @@ class ModelEstimator(BaseEstimator):
         self, X: Any, y: Any, sample_weight: ArrayLike | None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         """(rows, targets, weights), where targets are class numbers or floats."""
-        self.categories_ = {
-            index: sorted(map(str, column.dropna().unique()))
-            for index, (_, column) in enumerate(X.items() if isinstance(X, pd.DataFrame) else [])
-            if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype)
-        }
+        self.categories_ = find_categories(X)
         numeric = isinstance(self, RegressorMixin)
         rows, y = validate_data(
-            self, self._numbered(X), y, dtype=_DTYPES, order="C", y_numeric=numeric
+            self, numbered(X, self.categories_), y, dtype=_DTYPES, order="C", y_numeric=numeric
         )
         weights = None
         if sample_weight is not None:
@@ -66,20 +63,11 @@ class ModelEstimator(BaseEstimator):
             rows, targets, weights = (array[weights > 0] for array in (rows, targets, weights))
         return rows, targets, weights
 
-    def _numbered(self, X: Any) -> Any:
-        """A data frame with numbers for its categories. Unknown and missing ones share the last."""
-        if not (self.categories_ and isinstance(X, pd.DataFrame)):
-            return X
-        X = X.copy()
-        for index, names in self.categories_.items():
-            if index < X.shape[1]:
-                numbers = pd.Index(names).get_indexer(X.iloc[:, index].astype(object).map(str))
-                X.isetitem(index, np.where(numbers < 0, len(names), numbers))
-        return X
-
     def _rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
-        rows = validate_data(self, self._numbered(X), dtype=_DTYPES, order="C", reset=False)
+        rows = validate_data(
+            self, numbered(X, self.categories_), dtype=_DTYPES, order="C", reset=False
+        )
         return rows if self._norm == "none" else normalise(rows, self._norm)
 
     def _scores(self, X: Any) -> np.ndarray:
@@ -100,18 +88,17 @@ class Classifier(ClassifierMixin, ModelEstimator):
         return self.classes_[best]
 
 
-class ImageClassifier(Classifier):
+class TakesImages(ModelEstimator):
     """Takes images, as paths or arrays."""
+
+    reading_: Reading
 
     def _scores(self, X: Any) -> np.ndarray:
         from wordwood.estimators.pictures import Pictures
 
         check_is_fitted(self, "model_")
-        images = Pictures(X, self.model_.colour, self.model_.max_side)
+        images = Pictures(X, self.model_.colour, self.model_.max_side, self.reading_)
         return self.model_.scores(images, thread_count(self.n_jobs))
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._scores(X)
 
 
 class Regressor(RegressorMixin, ModelEstimator):

@@ -1,12 +1,14 @@
 """Estimators around the models that a study trained. They predict, and cannot be fitted again."""
 
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
+from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from wordwood.errors import InputError
-from wordwood.estimators.base import Classifier, ImageClassifier, ModelEstimator, Regressor
+from wordwood.estimators.base import ModelEstimator, Regressor, TakesImages
 
 
 class _Fitted(ModelEstimator):
@@ -17,19 +19,44 @@ class _Fitted(ModelEstimator):
         raise InputError("a study's model is trained by `wordwood run`, and only predicts here")
 
 
-class FittedClassifier(Classifier, _Fitted):
+class FittedClassifier(ClassifierMixin, _Fitted):
+    """scikit-learn's scorers take `classes_` to be sorted, and a study's are in natural order."""
+
+    classes_: np.ndarray
+    _columns: np.ndarray  # of the model's scores, for each of `classes_`
+
+    def set_classes(self, names: list[str]) -> None:
+        """Labels come back as pandas would read them, unless that changes their spelling."""
+        labels = np.array(names)
+        for kind in (int, float, {"True": True, "False": False}.__getitem__):
+            with suppress(ValueError, KeyError):
+                typed = np.array([kind(name) for name in names])
+                if list(map(str, typed.tolist())) == names and (typed % 1 == 0).all():
+                    labels = typed
+                    break
+        self._columns = np.argsort(labels)
+        self.classes_ = labels[self._columns]
+
+    @property
+    def model_classes(self) -> np.ndarray:
+        return self.classes_[np.argsort(self._columns)]
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.model_classes[self._scores(X).argmax(axis=1)]
+
     def decision_function(self, X: Any) -> np.ndarray:
-        """The scores that the study stored, a column a class."""
-        return self._scores(X)
+        """The scores that the study stored; for two classes, the second's less the first's."""
+        scores = self._scores(X)[:, self._columns]
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     @available_if(lambda self: self.model_.type != "svm")
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._scores(X)
+        return self._scores(X)[:, self._columns]
 
 
 class FittedRegressor(Regressor, _Fitted):
     pass
 
 
-class FittedImageClassifier(ImageClassifier, _Fitted):
+class FittedImageClassifier(FittedClassifier, TakesImages):
     pass

@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 
 from wordwood.config import resolve
+from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.encoding.encoder import Encoder, encoder_type
 from wordwood.encoding.hub import find_network
 from wordwood.encoding.local import LocalEncoder
@@ -18,7 +19,7 @@ from wordwood.encoding.pixels import Pixels
 from wordwood.encoding.pretrained import Pretrained
 from wordwood.encoding.settings import check, completed
 from wordwood.errors import InputError
-from wordwood.estimators.pictures import Pictures, listed
+from wordwood.estimators.pictures import Pictures, learn_reading, listed
 from wordwood.features.extractor import Extractor
 from wordwood.features.sampling import sample_patches
 from wordwood.machine import thread_count
@@ -27,12 +28,13 @@ from wordwood.machine import thread_count
 class ImageEncoder(TransformerMixin, BaseEstimator):
     """Turns images into rows: by default, power-normalised histograms of 1,000 visual words.
 
-    An image is a path, or a uint8 array that is H×W grey or H×W×3 RGB. The parameters are the keys
-    of the config's `features` section, and None stands for the encoding's default. Given labels,
-    `fit` samples descriptors equally from each class.
+    An image is a path, a Pillow image, or a uint8 array that is H×W grey or H×W×3 RGB. The
+    parameters are the keys of the config's `features` section, and None stands for the encoding's
+    default. Given labels, `fit` samples descriptors equally from each class.
 
     Attributes:
         encoder_: the fitted `wordwood.encoding.encoder.Encoder`, which gives raw rows.
+        reading_: how files are read, with the one range that deep training images gave.
         norm_: the normalisation that `transform` applies to them.
     """
 
@@ -80,10 +82,10 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     @classmethod
-    def from_encoder(cls, encoder: Encoder, norm: str) -> Self:
+    def from_encoder(cls, encoder: Encoder, norm: str, reading: Reading = DEFAULT) -> Self:
         """A fitted transformer, whose parameters would fit another of the same kind."""
         fitted = cls(encoder.encoding, norm=norm, **encoder.settings())
-        fitted.encoder_ = encoder
+        fitted.encoder_, fitted.reading_ = encoder, reading
         return fitted
 
     @property
@@ -96,10 +98,11 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
             labels = "" if y is None else f" and {len(y)} labels"
             raise InputError(f"ImageEncoder.fit got {len(sources)} images{labels}")
         self.encoder_: Encoder
+        self.reading_ = learn_reading(sources)
         if settings["encoding"] == "pretrained":
             self.encoder_ = Pretrained(find_network(settings["model"], settings["revision"]))
             return self
-        images = Pictures(sources, settings["colour"], settings["max_side"])
+        images = Pictures(sources, settings["colour"], settings["max_side"], self.reading_)
         if settings["encoding"] == "pixels":
             self.encoder_ = Pixels.for_images(settings, images)
             return self
@@ -118,7 +121,7 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "encoder_")
         encoder = self.encoder_
-        images = Pictures(X, encoder.colour, encoder.max_side)
+        images = Pictures(X, encoder.colour, encoder.max_side, self.reading_)
         rows, done = np.empty((len(images), encoder.n_features), np.float32), 0
         for chunk in encoder.chunks(images, thread_count(self.n_jobs)):
             rows[done : done + len(chunk)] = normalise(chunk, self.norm_)

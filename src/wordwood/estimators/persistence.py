@@ -8,9 +8,10 @@ import numpy as np
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from wordwood.datasets.reading import DEFAULT
 from wordwood.detection.detector import Detector, is_detector
 from wordwood.errors import InputError
-from wordwood.estimators.base import ModelEstimator
+from wordwood.estimators.base import ModelEstimator, TakesImages
 from wordwood.estimators.fitted import FittedClassifier, FittedImageClassifier, FittedRegressor
 from wordwood.models.saved import MODEL, SavedModel
 from wordwood.store import StrPath
@@ -37,12 +38,13 @@ def save(fitted: Any, path: StrPath) -> None:
     ):
         raise InputError("save takes a wordwood estimator, alone or after one ImageEncoder")
     check_is_fitted(estimator, "model_")
-    labels = getattr(estimator, "classes_", np.empty(0))
+    labels = getattr(estimator, "model_classes", getattr(estimator, "classes_", np.empty(0)))
     layout = {
         "n_features": estimator.model_.n_features,
         "categorical": list(estimator.categories_),
         "categories": list(estimator.categories_.values()),
     }
+    layout |= getattr(before[0] if before else estimator, "reading_", DEFAULT).layout()
     if hasattr(estimator, "feature_names_in_"):
         layout["columns"] = estimator.feature_names_in_.tolist()
     described = {
@@ -84,7 +86,9 @@ def load(path: StrPath) -> Any:
         encoder = load_encoder(saved.encoder)
         if encoder.n_features != saved.model.n_features:
             raise ValueError("its encoder and its model disagree in their number of features")
-        return make_pipeline(ImageEncoder.from_encoder(encoder, saved.norm), estimator)
+        return make_pipeline(
+            ImageEncoder.from_encoder(encoder, saved.norm, saved.reading), estimator
+        )
 
 
 def _estimator(saved: SavedModel) -> ModelEstimator:
@@ -100,7 +104,11 @@ def _estimator(saved: SavedModel) -> ModelEstimator:
     estimator.categories_ = dict(
         zip(layout.get("categorical", []), layout.get("categories", []), strict=True)
     )
-    if saved.classes:
+    if isinstance(estimator, TakesImages):
+        estimator.reading_ = saved.reading
+    if isinstance(estimator, FittedClassifier):
+        estimator.set_classes(saved.classes)
+    elif saved.classes:
         estimator.classes_ = np.array(
             described.get("labels", saved.classes), described.get("label_type")
         )

@@ -1,22 +1,23 @@
 """Random subwindows, as a scikit-learn classifier of images."""
 
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils._param_validation import StrOptions
+from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
-from wordwood.estimators.base import COUNT, ImageClassifier
-from wordwood.estimators.pictures import Pictures
+from wordwood.estimators.base import COUNT, Classifier, TakesImages
+from wordwood.estimators.pictures import Pictures, learn_reading, listed
 from wordwood.machine import thread_count
 from wordwood.models.forest import Forest
-from wordwood.models.subwindows import Subwindows, grow_on_windows
+from wordwood.models.subwindows import MAX_SIZE, Subwindows, grow_on_windows
 from wordwood.trees.windows import Windows, prepared
 
 
-class SubwindowsClassifier(ImageClassifier):
+class SubwindowsClassifier(Classifier, TakesImages):
     """Extra-Trees on random windows of raw pixels. Images are paths or uint8 arrays of any size.
 
     Parameters
@@ -31,7 +32,8 @@ class SubwindowsClassifier(ImageClassifier):
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **{name: [COUNT] for name in ("size", "n_estimators", "n_windows", "stride", "max_side")},
+        **{name: [COUNT] for name in ("n_estimators", "n_windows", "stride", "max_side")},
+        "size": [Interval(Integral, 1, MAX_SIZE, closed="both")],
         "max_features": [COUNT, StrOptions({"sqrt", "all"})],
         "colour": ["boolean"],
     }
@@ -61,7 +63,8 @@ class SubwindowsClassifier(ImageClassifier):
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         self._validate_params()
-        pictures = Pictures(X, self.colour, self.max_side)
+        self.reading_ = learn_reading(sources := listed(X))
+        pictures = Pictures(sources, self.colour, self.max_side, self.reading_)
         check_consistent_length(pictures, y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(column_or_1d(y), return_inverse=True)
@@ -76,3 +79,6 @@ class SubwindowsClassifier(ImageClassifier):
         self.model_ = Subwindows(forest, self.size, self.stride, self.colour, self.max_side)
         self.categories_ = {}
         return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._scores(X)

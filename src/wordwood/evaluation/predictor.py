@@ -33,7 +33,8 @@ class Predictor:
                 raise ValueError("its encoder and its model disagree in their number of features")
             self.layout: dict[str, Any] = dict(self.saved.about.get("layout", {}))
         self.takes_images = self.encoder is not None or not self.model.n_features
-        # How to read its images: the arguments of `read_image` and `Images`.
+        # How to read its images: the arguments of `read_pixels`.
+        self.reading = self.saved.reading
         self.colour: bool = getattr(self.encoder or self.model, "colour", False)
         self.max_side: int | None = getattr(self.encoder or self.model, "max_side", None)
 

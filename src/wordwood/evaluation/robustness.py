@@ -1,6 +1,7 @@
 """The error of saved models on distorted test images."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def errors(
     """Top-1 error, models × points. The models share an encoder, or there is only one."""
     first = predictors[0]
     targets = _targets(first, samples)
-    images = Images(samples, first.colour, first.max_side)
+    images = Images(replace(samples, layout=first.reading.layout()), first.colour, first.max_side)
     # Every neutral point means the same, untouched images.
     keys = [
         None if amount == DISTORTIONS[kind].neutral else (kind, amount) for kind, amount in points

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wordwood.datasets.decoding import UnreadableImage, read_image
+from wordwood.datasets.decoding import UnreadableImage, read_pixels
 from wordwood.datasets.folders import ENDINGS, find_images
 from wordwood.datasets.idx import is_idx, read_idx
 from wordwood.datasets.vector_sources import exact_type
@@ -35,7 +35,9 @@ class _Files(Sequence[np.ndarray]):
             return [self[one] for one in range(len(self))[index]]
         colour = self.predictor.colour
         try:
-            return read_image(self.paths[index], colour, self.predictor.max_side)
+            return read_pixels(
+                self.paths[index], colour, self.predictor.max_side, self.predictor.reading
+            )
         except UnreadableImage as fault:
             self.faults[self.paths[index]] = fault
             return np.zeros((32, 32, 3) if colour else (32, 32), np.uint8)

@@ -24,6 +24,8 @@ def dense_sift(
     for name, value in (("step", step), ("bin_size", bin_size)):
         if not isinstance(value, Integral) or not 1 <= int(value) <= MAX_SPACING:
             raise InputError(f"{name}: {value!r} is not a whole number from 1 to {MAX_SPACING}")
+    if getattr(image, "palette", None):
+        image = image.convert("L")  # type: ignore[attr-defined]
     image = np.asarray(image)
     if image.ndim != 2 or image.dtype.kind not in "buif":
         raise InputError(

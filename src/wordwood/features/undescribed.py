@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +23,17 @@ def undescribed(catalogue: Catalogue, settings: Mapping[str, Any], cache: Path |
     Describing all would be most of a run. Images are tried from the flattest up, and from the
     smallest, for as long as some fail.
     """
-    samples = catalogue.samples
+    samples = replace(catalogue.samples, layout=catalogue.learnt_from(catalogue.samples))
 
     def examine() -> State:
         from wordwood.features.extractor import Extractor  # OpenCV takes long to import
 
-        extractor, facts = Extractor.of(settings), catalogue.facts()
+        extractor, facts = Extractor.of(settings), catalogue.facts(samples)
         images = Images(samples, extractor.colour, extractor.max_side)
         empty = np.zeros(len(samples), bool)
-        for measure in (facts["contrast"], np.minimum(facts["height"], facts["width"])):
+        spans = np.nan_to_num(facts["highs"] - facts["lows"]).max(axis=1)
+        contrast = facts["contrast"] * np.where(facts["deep"], spans / (spans.max() or 1), 1)
+        for measure in (contrast, np.minimum(facts["height"], facts["width"])):
             passed = 0
             for index in np.argsort(measure, kind="stable").tolist():
                 empty[index] = empty[index] or not len(extractor(images[index]).frames)
@@ -39,7 +42,7 @@ def undescribed(catalogue: Catalogue, settings: Mapping[str, Any], cache: Path |
         return {"empty": np.flatnonzero(empty)}
 
     key, version = (
-        ["undescribed", samples.paths[0], dict(settings)],
+        ["undescribed", samples.paths[0], dict(settings), samples.layout],
         hashlib.sha256(samples.digests.data),
     )
     empty = remembered([], key, cache, examine, version.digest())["empty"].tolist()

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from wordwood.datasets.reading import Reading
 from wordwood.models.model import Model, restore
-from wordwood.store import Format, Link, State, StrPath, get
+from wordwood.store import Format, Link, State, StrPath, get, refuse_other_formats
 
-MODEL = Format("model")
+MODEL = Format("model", 2)
 
 
 @dataclass
@@ -23,8 +24,13 @@ class SavedModel:
     # Arrays for the browser, such as a forest's `levels` and `importances`.
     diagnostics: State = field(default_factory=dict)
 
+    @property
+    def reading(self) -> Reading:
+        return Reading.of(self.about.get("layout", {}))
+
     def save(self, path: StrPath, model_state: State | None = None) -> None:
         """`model_state` stands in for the model's own where that should link to other files."""
+        refuse_other_formats(path)
         state = vars(self) | {
             "type": self.model.type,
             "model": self.model.state() if model_state is None else model_state,
@@ -41,4 +47,7 @@ class SavedModel:
                 raise ValueError(f"{len(state['classes'])} names for {model.n_outputs} classes")
             parts = {key: state[key] for key in ("classes", "norm", "encoder", "costs")}
             about = json.loads(state["about"])
+            if state["format_version"] == 1:
+                about["layout"] = about.get("layout", {}) | Reading(version=1).layout()
+            Reading.of(about.get("layout", {}))
             return cls(model, **parts, about=about, diagnostics=state["diagnostics"])

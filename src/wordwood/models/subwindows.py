@@ -16,7 +16,7 @@ from wordwood.trees.trees import Trees
 from wordwood.trees.walking import Walker
 from wordwood.trees.windows import Windows, prepared
 
-MAX_SIDE = 2048
+MAX_SIZE = 2048  # of a window
 _PIXELS_AT_ONCE = 1 << 17
 
 
@@ -115,7 +115,8 @@ class Subwindows:
         forest, colour = Forest.from_state(state), bool(state["colour"])
         size, stride, max_side = (int(state[key]) for key in ("size", "stride", "max_side"))
         if (
-            not all(1 <= length <= MAX_SIDE for length in (size, stride, max_side))
+            not 1 <= size <= MAX_SIZE
+            or min(stride, max_side) < 1
             or forest.n_features != size * size * (3 if colour else 1)
             or not forest.n_classes
         ):

@@ -1,7 +1,7 @@
 """Plans each detector: its positives, a job for each stage, its test and its page."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from wordwood.datasets.names import some
 from wordwood.datasets.samples import Samples
 from wordwood.detection.cascade import check_window
 from wordwood.detection.holdout import hold_out
-from wordwood.detection.sources import list_crops, list_photos, list_scenes
+from wordwood.detection.sources import copied, list_crops, list_photos, list_scenes, true_boxes
 from wordwood.errors import InputError
 from wordwood.plan.artefact import ALL_CORES, Artefact, Listing, Needs, Node, short_hash
 from wordwood.plan.datasets import DEMOS, survey_cache
@@ -30,14 +30,17 @@ class _Pictures:
     notes: list[str]
 
 
-def plan_detectors(section: Mapping[str, Any], seed: int) -> dict[str, list[Artefact]]:
-    """`section` is the config's resolved `detectors`."""
+def plan_detectors(
+    section: Mapping[str, Any], seed: int, notes: list[str]
+) -> dict[str, list[Artefact]]:
+    """`section` is the config's resolved `detectors`. What the user should know joins `notes`."""
     extras: dict[str, list[Artefact]] = {"detectors": [], "figures": []}
     for name, settings in section.items():
         try:
             for row, page in _plan(name, settings, seed):
                 extras["detectors"].append(row)
                 extras["figures"].append(page)
+                notes += [f"{name}: {note}" for note in row.settings["notes"]]
         except InputError as fault:
             raise InputError(f"detectors.{name}: {fault}") from None
     return extras
@@ -114,26 +117,42 @@ def _pictures(settings: Mapping[str, Any]) -> _Pictures:
 
         version = short_hash(fingerprint("wordwood.detection.demo"))
         settings = demo_sources(DEMOS / f"faces-{version}") | dict(settings)
-    for key in ("positives", "backgrounds"):
-        if key not in settings:
-            raise InputError(f"{key} is missing; give a folder of pictures")
+    if "positives" not in settings:
+        raise InputError("positives is missing; give a folder of pictures")
     surveys = survey_cache() / short_hash(fingerprint("wordwood.detection.sources"))
     if isinstance(given := settings["positives"], str):
         positives = list_crops(given, surveys)
-        shown = positives.digests
+        has_object = np.ones(len(positives.samples), bool)
     else:
-        positives = list_scenes(given["images"], given["boxes"], surveys)
-        shown = positives.digests[[any(boxes) for boxes in positives.layout["boxes"].values()]]
-    backgrounds = list_photos(settings["backgrounds"], surveys)
-    if both := backgrounds.take(np.isin(backgrounds.digests, shown)).names():
-        raise InputError(f"backgrounds that are positives too: {some(both)}; remove them")
+        positives = list_scenes(given, surveys)
+        has_object = np.array([bool(len(own)) for own in true_boxes(positives.samples)])
+    shown, notes = positives.take(has_object), positives.notes
+    if "backgrounds" in settings:
+        backgrounds = list_photos(settings["backgrounds"], surveys)
+    elif np.sum(~has_object) >= 2:
+        backgrounds = positives.take(~has_object)
+        backgrounds.samples = replace(backgrounds.samples, layout={})
+        notes = [*notes, f"The {np.sum(~has_object):,} photos without a box are the backgrounds."]
+    else:
+        raise InputError(
+            "backgrounds is missing; give a folder of pictures without the object, or choose a "
+            "`class` of boxes that some of the photos lack"
+        )
+    both = np.isin(backgrounds.samples.digests, shown.samples.digests)
+    if names := backgrounds.samples.take(both).names():
+        raise InputError(f"backgrounds that are positives too: {some(names)}; remove them")
     if "test" not in settings:
-        return _Pictures(positives, backgrounds, None, [])
+        return _Pictures(positives.samples, backgrounds.samples, None, notes)
 
-    scenes = list_scenes(settings["test"]["images"], settings["test"]["boxes"], surveys)
-    seen = np.isin(scenes.digests, np.concatenate([shown, backgrounds.digests]))
-    unseen, copies = scenes.take(~seen), scenes.take(seen).names()
-    if not any(scenes.layout["boxes"][name] for name in unseen.names()):
+    # The test is of the class that is learnt, unless it says otherwise.
+    chosen = {"class": given["class"]} if "class" in given and not isinstance(given, str) else {}
+    scenes = list_scenes(chosen | settings["test"], surveys)
+    seen = copied(scenes, [shown, backgrounds], surveys)
+    unseen, copies = scenes.samples.take(~seen), scenes.samples.take(seen).names()
+    if not any(map(len, true_boxes(unseen))):
         raise InputError("test: every scene with a box is trained on too; test on other photos")
-    notes = [f"Test scenes left out as copies of training photos: {some(copies)}."] * bool(copies)
-    return _Pictures(positives, backgrounds, unseen, notes)
+    left_out = [f"Test scenes left out as copies of training photos: {some(copies)}."] * bool(
+        copies
+    )
+    notes = list(dict.fromkeys(notes + scenes.notes + left_out))
+    return _Pictures(positives.samples, backgrounds.samples, unseen, notes)

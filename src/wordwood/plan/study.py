@@ -72,7 +72,7 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
     if "bias_variance" in config:
         extras["figures"].append(plan_bias_variance(config["bias_variance"], seed))
     if "detectors" in config:
-        for kind, results in plan_detectors(config["detectors"], seed).items():
+        for kind, results in plan_detectors(config["detectors"], seed, notes).items():
             extras.setdefault(kind, []).extend(results)
     reports = plan_reports(config.get("study", name), config, rows, extras)
     return Study(reports, list(dict.fromkeys(notes)), optional)

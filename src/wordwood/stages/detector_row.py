@@ -13,7 +13,6 @@ def run(job: Job) -> None:
     row = {
         "detector": job.settings["name"],
         "ap": None,
-        "ap50": None,
         "model": str(job.inputs["model"]),
         "scale_factor": detector.scale_factor,
         "stages": len(detector.cascade),
@@ -21,11 +20,12 @@ def run(job: Job) -> None:
         "train_seconds": sum(stage["seconds"] for stage in detector.about["stages"]),
         "stopped": detector.about["stopped"],
     }
+    strict_ap = None
     if "cascade" in job.inputs:
         trial = Trial.load(job.inputs["cascade"])
+        strict_ap = trial.strict_ap
         row |= {
             "ap": trial.tally.average_precision,
-            "ap50": trial.strict_ap,
             "objects": len(trial.truth),
             "found": int(trial.tally.hits.max(initial=0)),
             "false_alarms": int(trial.tally.false_alarms.max(initial=0)),
@@ -39,4 +39,6 @@ def run(job: Job) -> None:
         row["single_ap"] = single.tally.average_precision
         row["single_ms_per_megapixel"] = single.ms_per_megapixel
     with atomic(job.output) as partial:
-        partial.write_text(json.dumps(row | {"notes": " ".join(job.settings["notes"])}))
+        partial.write_text(
+            json.dumps(row | {"notes": " ".join(job.settings["notes"]), "ap50": strict_ap})
+        )

@@ -9,6 +9,7 @@ static uint8_t image[HEIGHT * WIDTH], level[(HIGH + 4) * (WIDE + 6)];
 static int32_t rectangles[NODES][3][5], successors[NODES][2], ends[STAGES];
 static int32_t sums[10 * 13 * WINDOWS], masses[WINDOWS];
 static float thresholds[NODES], votes[NODES][2], limits[STAGES], scales[WINDOWS];
+static uint8_t tilted[NODES];
 static ww_hit hits[sizeof level];
 
 static float uniform(void) { return (float)(driver_random() % 2001) / 1000 - 1; }
@@ -19,7 +20,8 @@ int main(void) {
         const int x = driver_random() % 6, y = driver_random() % 5, four = n % 3 == 0;
         const int32_t feature[3][5] = {{x, y, 6, 4, -1}, {x, y, 3, four ? 2 : 4, 2},
                                        {x + 3, y + 2, 3, 2, 2 * four}};
-        memcpy(rectangles[n], feature, sizeof feature);
+        const int32_t turned[3][5] = {{x + 3, y % 3, 4, 3, -1}, {x + 3, y % 3, 2, 3, 2}};
+        memcpy(rectangles[n], (tilted[n] = n % 4 == 1) ? turned : feature, sizeof feature);
         thresholds[n] = uniform() / 50, votes[n][0] = uniform(), votes[n][1] = -votes[n][0];
         successors[n][0] = successors[n][1] = n + 1;
     }
@@ -34,7 +36,8 @@ int main(void) {
         for (int chained = 0; chained < 2; chained++) {
             successors[0][0] = chained ? 1 : 2; /* a tree of two nodes */
             const ww_cascade cascade = {12, 9, NODES, STAGES, chained, 4, rectangles[0][0],
-                                        thresholds, votes[0], successors[0], ends, limits};
+                                        thresholds, votes[0], successors[0], ends, limits,
+                                        chained ? NULL : tilted};
             int64_t alive[STAGES + 1] = {0};
             const int64_t found = ww_scan(simd, 1, &cascade, level, WIDE + 6, HIGH + 4, 3u << 30, 5,
                                           alive, hits, sizeof level);

@@ -22,7 +22,7 @@ def results(study: Study, contents: Contents) -> list:
     blocks: list = [Cards(cards)] if cards else []
     if detectors := study.summary.detectors:
         numbers = [{k: v for k, v in row.items() if field_of(v).numeric} for row in detectors]
-        header = ["detector", *keys_of(numbers)]
+        header = ["detector", *sorted(keys_of(numbers), key=lambda key: key not in ("ap", "ap50"))]
         rows = [[field_of(row.get(key), key) for key in header] for row in detectors]
         blocks.append(Table("Detectors", list(map(detector_title, header)), rows, detectors))
     return blocks + ([Links(contents["figures"])] if contents["figures"] else [])

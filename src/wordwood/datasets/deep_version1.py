@@ -1,0 +1,72 @@
+"""Deep pixels as the models of format version 1 learnt them: each image on a scale of its own."""
+
+from typing import IO, BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image, TiffImagePlugin
+
+from wordwood.datasets.rasters import Unusable
+
+_FLOAT_SAMPLES = 3  # a value of TIFF's SampleFormat
+
+
+def eight_bit_picture(
+    image: Image.Image, stream: IO[bytes] | None, sixteen_bits: bool
+) -> Image.Image:
+    if image.mode[0] in "IF":
+        return _deep_grey(image)
+    if stream and sixteen_bits and "RGB" in image.mode and np.asarray(image)[..., :3].max() < 16:
+        return _deep_colour(stream)  # 12-bit values, of which Pillow kept only the high byte
+    return image
+
+
+def float_tiff(stream: BinaryIO) -> Image.Image:
+    """Pillow has no mode for colour in floats, or for doubles."""
+    stream.seek(0)
+    tags = TiffImagePlugin.ImageFileDirectory_v2(stream.read(8))
+    stream.seek(tags.next)
+    tags.load(stream)
+    if ExifTags.Base.ImageWidth not in tags:
+        raise OSError("its TIFF directory is missing")
+    if tags[ExifTags.Base.ImageWidth] * tags[ExifTags.Base.ImageLength] > (
+        Image.MAX_IMAGE_PIXELS or np.inf
+    ):
+        raise Image.DecompressionBombError
+    if tags.get(ExifTags.Base.SampleFormat, (1,))[0] != _FLOAT_SAMPLES:
+        raise Unusable("a TIFF with unusual channels; save it as grey or RGB")
+    return _deep_colour(stream)
+
+
+def _deep_colour(stream: IO[bytes]) -> Image.Image:
+    """Like Pillow, OpenCV turns a TIFF upright and leaves a PNG as it is stored."""
+    import cv2
+
+    stream.seek(0)
+    stored = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+    if stored is None:
+        raise OSError("its pixels cannot be decoded")
+    if stored.ndim == 2:
+        return Image.fromarray(_eight_bit(stored))
+    alpha = [_eight_bit(stored[..., 3])] if stored.shape[2] == 4 else []
+    return Image.fromarray(np.dstack([_eight_bit(stored[..., 2::-1]), *alpha]))
+
+
+def _deep_grey(image: Image.Image) -> Image.Image:
+    stored = np.asarray(image)
+    grey = _eight_bit(stored)
+    if getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0:
+        grey = 255 - grey  # Pillow inverts white-is-zero only up to 8 bits
+    if "transparency" in image.info:
+        grey[stored == image.info["transparency"]] = 255
+    return Image.fromarray(grey)
+
+
+def _eight_bit(stored: np.ndarray) -> np.ndarray:
+    """Scale by the least usual range that holds the values."""
+    values = np.nan_to_num(stored.astype(np.float32), copy=False, posinf=0, neginf=0)
+    values -= min(values.min(), 0)
+    high = float(values.max())
+    ranges = (1, 255, 4095, 65535) if stored.dtype.kind == "f" else (255, 4095, 65535)
+    # Processing leaves floats a little above 1, which does not make them 8-bit values.
+    values *= 255 / next((max(top, high) for top in ranges if high < top + 1), high)
+    return np.rint(values, out=values).astype(np.uint8)
