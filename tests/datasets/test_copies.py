@@ -259,7 +259,7 @@ def vector_table(name, values):
         ("Id", range(1000, 7000, 100)),
         ("PassengerId", [f"{n}.0" for n in range(0, 600, 10)]),
         ("Unnamed: 0", range(60)),
-        ("lfd", np.random.default_rng(0).permutation(60) + 1),
+        ("lfd", range(60, 0, -1)),
     ],
 )
 def test_a_column_that_numbers_the_rows_is_not_learnt_from(plan, name, values):

@@ -1,8 +1,9 @@
 """Tables of attributes: one sample a row, with numeric and categorical columns."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,12 @@ class Attributes:
 
     @classmethod
     def inferred(
-        cls, table: Table, columns: list[int], categorical: Sequence[int], numeric: Sequence[int]
+        cls,
+        table: Table,
+        columns: list[int],
+        target: int,
+        categorical: Sequence[int],
+        numeric: Sequence[int],
     ) -> "Attributes":
         """Columns are categorical if they are named so, or if their first rows hold no number."""
         attributes = cls(table, columns)
@@ -49,7 +55,7 @@ class Attributes:
                 attributes.categories[position] = {}
             elif column in numeric:
                 continue
-            elif _is_identifier(table.header[column], attributes.head, column):
+            elif _is_identifier(table.header[column], attributes.head, column, target):
                 raise InputError(
                     f"{table.path}: `{table.header[column]}` numbers the rows, like an identifier, "
                     "and would give away labels that come in order; list it under `ignore`, or "
@@ -136,18 +142,22 @@ def table_like(path: str, layout: Mapping[str, Any]) -> Table:
     return Table(path, layout["columns"], f"the training column `{layout['columns'][0]}`")
 
 
-def _is_identifier(name: str, rows: list[Row], column: int) -> bool:
-    """Whole numbers that are named like one and seldom repeat, or that count up with few gaps."""
-    named, numbers = _COUNTER.fullmatch(name), set()
+def _is_identifier(name: str, rows: list[Row], column: int, target: int) -> bool:
+    """Whole numbers that are named like one and seldom repeat, or that count labels in order."""
+    named, labels = _COUNTER.fullmatch(name), {}
     for count, (_, cells) in enumerate(rows, 1):
         if not (whole := _WHOLE.fullmatch(cells[column])):
             return False
-        numbers.add(int(whole[1]))
-        if not named and len(numbers) < count:
+        labels[int(whole[1])] = cells[target].strip()
+        if not named and len(labels) < count:
             return False
     if named:
-        return len(numbers) > max(2, len(rows) / 2)
-    return len(rows) > 20 and max(numbers) - min(numbers) < 1.5 * len(rows)
+        return len(labels) > max(2, len(rows) / 2)
+    changes = sum(labels[a] != labels[b] for a, b in pairwise(sorted(labels)))
+    by_chance = len(rows) - sum(size**2 for size in Counter(labels.values()).values()) / len(rows)
+    return (
+        len(rows) > 20 and max(labels) - min(labels) < 1.5 * len(rows) and changes <= by_chance / 2
+    )
 
 
 def _decimal_mark(rows: list[Row], separator: str) -> str:

@@ -155,7 +155,7 @@ def _survey_table(path: str, options: Mapping[str, Any]) -> State:
         columns = [c for c, name in enumerate(table.header) if name and c not in others]
         if not columns:
             raise InputError(f"{path}: has no column to learn from beside `{targets[0]}`")
-        attributes = Attributes.inferred(table, columns, categorical, numeric)
+        attributes = Attributes.inferred(table, columns, target, categorical, numeric)
         if group is None:
             notes += unused_groups(table, attributes.head, unused)
         if skipped := [
