@@ -15,6 +15,7 @@ lint: build .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: build .venv/bench.stamp .venv/opencv4.stamp
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -26,6 +27,7 @@ build: .venv/run.stamp
 
 docs: build
 	$(BIN)/python docs/write_config_page.py
+	$(BIN)/python docs/write_rule_graph.py
 
 .venv/run.stamp: envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -75,7 +75,7 @@ class BundleWorkflow(build_py):
         if not self.editable_mode:
             bundle = Path(self.build_lib, "wordwood", "bundled")
             shutil.rmtree(bundle, ignore_errors=True)
-            for folder in ("workflow", "envs"):
+            for folder in ("workflow", "profiles", "envs"):
                 shutil.copytree(folder, bundle / folder)
             shutil.copy("Snakefile", bundle)
 

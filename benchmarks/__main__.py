@@ -14,26 +14,20 @@ from pathlib import Path
 
 from benchmarks import page
 from benchmarks.harness import DATA, Result
+from wordwood.jobs.fingerprint import library_version
 from wordwood.machine import usable_cores
 from wordwood.native.simd import available
-from wordwood.plan.fingerprint import library_version
 
-HEADER = [
-    "Task",
-    "Peer",
-    "wordwood",
-    "Peer's",
-    "Ratio",
-    "Target",
-    "On AVX2",
-    "Quality (ours / peer's)",
-]
+HEADER = ["Task", "Peer", "wordwood", "Peer's", "Ratio", "On AVX2", "Quality (ours / peer's)"]
 
 
 def measured(name: str) -> list[Result]:
     results = []
     for result in import_module(f"benchmarks.bench_{name}").measure():
-        print(" | ".join(page.row(result)), flush=True)
+        missed = result.target and result.theirs / result.ours < result.target
+        print(
+            *page.row(result), f"misses {result.target}×" if missed else "", sep=" | ", flush=True
+        )
         results.append(result)
     return results
 

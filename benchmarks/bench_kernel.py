@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import chi2_kernel
 
 from benchmarks import real
 from benchmarks.harness import Result, timed, timed_on_avx2
-from wordwood.svm.kernels import chi2_distances, rbf
+from wordwood.methods.svm.kernels import chi2_distances, rbf
 
 
 def measure() -> Iterator[Result]:

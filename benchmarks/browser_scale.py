@@ -17,11 +17,12 @@ from wordwood.config import resolve
 from wordwood.datasets.samples import Samples
 from wordwood.evaluation.scoring import assess_classes
 from wordwood.evaluation.stored import EVALUATION, PREDICTIONS
+from wordwood.jobs.stage import Job
 from wordwood.machine import peak_memory
 from wordwood.models.saved import MODEL
-from wordwood.stages import browser, summary
-from wordwood.stages.job import Job
+from wordwood.report import stages as browser
 from wordwood.store import Link
+from wordwood.study import summarising as summary
 
 CLASSES, IMAGES, CHUNK = 1000, 150_000, 25_000
 CELLS = [(trees, depth) for trees in range(60, 461, 100) for depth in range(9, 19)]

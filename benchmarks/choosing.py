@@ -20,8 +20,8 @@ import wordwood
 from benchmarks import page, real
 from benchmarks.harness import DATA, ROOT, SCRATCH
 from benchmarks.synthetic import word_counts
-from wordwood.encoding.normalise import normalise
-from wordwood.models.exporting import export_model
+from wordwood.features.normalise import normalise
+from wordwood.models.predictor import Predictor
 
 PAGE = ROOT / "docs" / "choosing.md"
 SPLITS = {
@@ -108,7 +108,7 @@ def encodings(study: str) -> Iterator[list[str]]:
 def scoring_seconds(model: Path, samples: np.ndarray) -> float:
     """For one of 1,000 rows scored together, with the model in memory as `export` leaves it."""
     whole = model.with_name("exported.h5")
-    export_model(model, whole)
+    Predictor(model).export(whole)
     classifier = wordwood.load(whole)
     whole.unlink()
     if hasattr(classifier, "steps"):

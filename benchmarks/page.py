@@ -1,4 +1,4 @@
-"""Writes measurements into docs/performance.md."""
+"""Writes measurements into the docs."""
 
 import re
 from pathlib import Path
@@ -28,18 +28,18 @@ def rewrite(
     print(table)
     text = re.sub(" {2,}", " ", re.sub("-{4,}", "---", table)) + f"\n\n{note}" * bool(note)
     marks = f"(<!-- {name} -->\n).*?(<!-- /{name} -->)"
-    page.write_text(re.sub(marks, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text(), flags=re.S))
+    new, found = re.subn(marks, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text(), flags=re.S)
+    assert found == 1, f"{page.name} has no place for the table {name}"
+    page.write_text(new)
 
 
 def row(result: Result) -> list[str]:
-    ratio, target = result.theirs / result.ours, result.target
     return [
         result.task,
         result.peer,
         quantity(result.ours, result.unit),
         quantity(result.theirs, result.unit),
-        f"**{_short(ratio)}×**",
-        "" if target is None else f"{_short(target)}×" + " (missed)" * (ratio < target),
+        f"**{_short(result.theirs / result.ours)}×**",
         f"{_short(result.theirs / result.avx2)}×" if result.avx2 else "",
         result.quality,
     ]
@@ -53,7 +53,6 @@ def plot(results: list[Result]) -> None:
     axes, places = figure.subplots(), range(len(shown))
     ratios = [r.theirs / r.ours for r in shown]
     axes.barh(places, [ratio - 1 for ratio in ratios], 0.6, 1, color="#8fbfa0", label="Measured")
-    axes.plot([r.target for r in shown], places, "k|", markersize=16, label="Target")
     slower = [(r.theirs / r.avx2, place) for place, r in enumerate(shown) if r.avx2]
     axes.plot(
         [x for x, _ in slower],
@@ -64,12 +63,12 @@ def plot(results: list[Result]) -> None:
         label="On AVX2",
     )
     for place, (ratio, result) in enumerate(zip(ratios, shown, strict=True)):
-        end = max(ratio, result.target or 0, result.theirs / (result.avx2 or result.ours))
+        end = max(ratio, result.theirs / (result.avx2 or result.ours))
         axes.text(end * 1.1, place, f"{_short(ratio)}×", va="center", size=9)
     axes.set_yticks(places, [f"{r.task}\nagainst {r.peer}" for r in shown], size=8)
     axes.set(xscale="log", xlim=(1, 2.5 * max(ratios)), ylim=(-0.6, len(shown) - 0.4))
     axes.set_xlabel("Times faster, or smaller, than the peer")
     axes.xaxis.set_major_formatter("{x:,.0f}×")
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside upper right", ncols=3, frameon=False)
+    figure.legend(loc="outside upper right", ncols=2, frameon=False)
     figure.savefig(PAGE.with_suffix(".png"), dpi=110)

@@ -1,4 +1,4 @@
-"""Writes the reference part of docs/config.md from workflow/schemas: `make docs`."""
+"""Writes the reference part of docs/config.md from the schemas: `make docs`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +9,7 @@ import yaml
 from wordwood.config import Schema, sections
 
 PAGE = Path(__file__).with_name("config.md")
-MARK = "<!-- Made from workflow/schemas by `make docs`. -->"
+MARK = "<!-- Made from the schemas under src/ by `make docs`. -->"
 FIRST = ("datasets", "features", "forest", "svm", "ecbnd", "extra_trees", "subwindows", "adaboost")
 HEADER = "| Key | Values | Default | Meaning |\n|---|---|---|---|\n"
 

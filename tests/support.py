@@ -1,6 +1,7 @@
 """What tests share: the real data, miniature datasets, and a project folder to run in."""
 
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -11,13 +12,17 @@ import pytest
 import yaml
 from PIL import Image
 
-from wordwood.plan.artefact import ancestry
-from wordwood.stages import dataset
-from wordwood.stages.job import Job
+from wordwood.jobs.artefact import SPEC, Artefact, ancestry
+from wordwood.jobs.stage import Job, restored
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 BIN = Path(sys.executable).parent
+# For `check_estimator`. tests/estimators/test_inputs.py tests the weights instead.
+UNMET_CHECKS = {
+    "check_class_weight_classifiers": "ensembles that fit noise follow extreme weights only in "
+    "part; scikit-learn's own pass through `min_weight_fraction_leaf`, or take no `class_weight`"
+}
 TINY_FEATURES = {"words": 16, "max_side": 48}
 
 
@@ -68,11 +73,20 @@ def write_scenes(folder, classes="ab", each=10, seed=0):
     return folder
 
 
+def make(*nodes, threads=1):
+    """Run the planned jobs that are missing in this process, and name their rules."""
+    ran = []
+    for node in ancestry(nodes):
+        node.prepare()
+        if isinstance(node, Artefact) and not node.path.exists():
+            restored(json.loads(node.path.with_name(SPEC).read_text())).run(Job(node.path, threads))
+            ran.append(node.stage.RULE)
+    return ran
+
+
 def table_of(split):
     """The rows of a planned split's split.csv."""
-    for node in ancestry([split.table]):
-        node.prepare()
-    dataset.run(Job.from_spec(split.table.path.with_name("spec.json"), 1))
+    make(split.table)
     with split.table.path.open() as stream:
         return list(csv.reader(stream))
 
@@ -93,14 +107,14 @@ def run_snippet(language, code, folder):
 class Project:
     """A working directory for the real workflow."""
 
-    def __init__(self, folder):
-        self.folder = Path(folder)
+    def __init__(self, folder, home=ROOT):
+        self.folder, self.home = Path(folder), home
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def command(self, config, *options, cores=2, target="all"):
         path = self.folder / "study.yaml"
         path.write_text(yaml.safe_dump(config, allow_unicode=True), encoding="utf-8")
-        where = ["-s", ROOT / "Snakefile", "--directory", self.folder, "--configfile", path]
+        where = ["-s", self.home / "Snakefile", "--directory", self.folder, "--configfile", path]
         return [BIN / "snakemake", target, *where, "--cores", str(cores), *options]
 
     def run(self, config, *options, cores=2, target="all", fails=False, env=None):

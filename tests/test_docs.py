@@ -4,7 +4,10 @@ import runpy
 import pytest
 from support import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from wordwood.registry import NAMES
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def test_the_config_page_agrees_with_the_schemas():
@@ -25,4 +28,9 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in DOCS.glob("*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_each_method_has_its_page():
+    index = (DOCS / "methods.md").read_text(encoding="utf-8")
+    assert [name for name in NAMES if f"(methods/{name}.md)" not in index] == []

@@ -2,7 +2,7 @@ import re
 
 from support import ROOT
 
-from wordwood.models.model import TYPES
+from wordwood.registry import model_types
 
 PAGE = (ROOT / "docs" / "outputs.md").read_text(encoding="utf-8")
 
@@ -15,4 +15,5 @@ def test_every_format_is_documented_at_its_version():
 
 
 def test_every_kind_of_model_is_documented():
-    assert not [name for name in TYPES if f"\n| `{name}` |" not in PAGE.partition("`@type` |")[2]]
+    table = PAGE.partition("`@type` |")[2]
+    assert not [name for name in model_types() if f"\n| `{name}` |" not in table]

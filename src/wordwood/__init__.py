@@ -3,30 +3,30 @@
 from importlib import import_module
 from typing import Any
 
+from wordwood import registry
+
 # Imported on first use: a workflow job often takes less time than scikit-learn takes to load.
 _HOMES = {
-    "AdaBoostClassifier": "estimators.adaboost",
     "Detector": "detection.detector",
-    "ExtraTreesClassifier": "estimators.extra_trees",
-    "ExtraTreesRegressor": "estimators.extra_trees",
     "ImageEncoder": "estimators.image_encoder",
     "InputError": "errors",
-    "RandomForestClassifier": "estimators.forest",
-    "SubwindowsClassifier": "estimators.subwindows",
-    "Vocabulary": "encoding.vocabulary",
-    "dense_sift": "features.sift",
+    "Vocabulary": "features.vocabulary",
+    "dense_sift": "features.sift.dense",
     "load": "estimators.persistence",
     "read_image": "datasets.decoding",
     "save": "estimators.persistence",
 }
-__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'wordwood' has no attribute {name!r}")
-    return getattr(import_module(f"wordwood.{_HOMES[name]}"), name)
+    if name == "__all__":
+        return __dir__()
+    if name in _HOMES:
+        return getattr(import_module(f"wordwood.{_HOMES[name]}"), name)
+    if name[0].isupper() and name in registry.estimators():
+        return registry.member(*registry.estimators()[name])
+    raise AttributeError(f"module 'wordwood' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted([*_HOMES, *registry.estimators()])

@@ -19,6 +19,18 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, min(cores, n_jobs if n_jobs > 0 else cores + 1 + n_jobs))
 
 
+def one_thread_a_library() -> None:
+    """Call it before they load. Their results can change with the thread count, and wordwood
+    threads over independent pieces of work itself."""
+    for name in (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "OPENCV_FOR_THREADS_NUM",
+    ):
+        os.environ[name] = "1"
+
+
 def peak_memory() -> int:
     """The most bytes that this process has had resident."""
     if sys.platform == "linux":

@@ -119,6 +119,11 @@ def atomic(path: StrPath) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_text(path: StrPath, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
 def put(group: h5py.Group, state: Mapping[str, Any]) -> None:
     for key, value in state.items():
         if value is None:

@@ -12,13 +12,13 @@ from support import TINY_FEATURES, Project, write_stripes
 
 from wordwood.commands.main import main
 from wordwood.config import resolve
+from wordwood.datasets.plan import plan_dataset
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.vectors import read_vectors
-from wordwood.encoding.matrix import Matrix
-from wordwood.evaluation import predictor
-from wordwood.evaluation.figures import FIGURES
 from wordwood.evaluation.stored import EVALUATION
-from wordwood.plan.datasets import plan_dataset
+from wordwood.features.matrix import Matrix
+from wordwood.figures import FIGURES
+from wordwood.models import predictor
 from wordwood.store import get
 
 CLASSES = ["007", "=é, $(x)"]  # gratings at 0° and 90°

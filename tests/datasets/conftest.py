@@ -1,7 +1,7 @@
 import pytest
 
 from wordwood.config import resolve
-from wordwood.plan.datasets import plan_dataset
+from wordwood.datasets.plan import plan_dataset
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def test_amounts(plan, split, train, test):
 def test_replicas_differ_and_every_row_is_as_likely_to_train(plan):
     settings = {"split": {"train": 5, "order": "random"}, "replicas": 200}
     splits = plan(vectors=vectors(np.arange(20) % 2), **settings)
-    assert [split.replica for split in splits] == list(range(200))
+    assert [split.columns["replica"] for split in splits] == list(range(200))
     assert all(counts(split.train) == [5, 5] for split in splits)
     times = np.bincount(np.concatenate([split.train.samples.row for split in splits]))
     assert np.abs(times - 100).max() < 30  # over four standard deviations
@@ -68,7 +68,7 @@ def test_replicas_differ_and_every_row_is_as_likely_to_train(plan):
 
 def test_folds_test_each_sample_once(plan):
     splits = plan(vectors=vectors(np.repeat([0, 1], [20, 10])), split={"folds": 5}, replicas=2)
-    assert [split.replica for split in splits] == list(range(10))
+    assert [split.columns["replica"] for split in splits] == list(range(10))
     assert all(counts(s.test) == [4, 2] and counts(s.train) == [16, 8] for s in splits)
     assert set().union(*(rows(split.test) for split in splits[:5])) == set(range(30))
 
@@ -76,7 +76,7 @@ def test_folds_test_each_sample_once(plan):
 def test_class_subsets(plan):
     source = vectors(np.arange(120) % 30)
     splits = plan(vectors=source, classes=[3, 10, "all"], replicas=2, split={"train": 2}, exclude=7)
-    shapes = [(split.columns["classes"], split.replica) for split in splits]
+    shapes = [(split.columns["classes"], split.columns["replica"]) for split in splits]
     assert shapes == [(3, 0), (3, 1), (10, 0), (10, 1), (29, 0)]
     classes = [set(split.train.samples.classes) for split in splits]
     assert classes[0] != classes[1] and classes[0] < classes[2] and "7" not in classes[4]

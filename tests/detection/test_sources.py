@@ -7,9 +7,9 @@ from rings import background, ring
 
 from wordwood import InputError, read_image
 from wordwood.config import resolve
+from wordwood.detection.plan import plan_detectors
 from wordwood.detection.sources import list_photos, list_scenes, read_stack
-from wordwood.plan.artefact import ancestry
-from wordwood.plan.detectors import plan_detectors
+from wordwood.jobs.artefact import ancestry
 
 HEADER = "image,x1,y1,x2,y2\n"
 BOXES = {"a.png": [[1, 2, 30.5, 40]], "empty.png": [], "sub/é b.png": [[5, 5, 25, 25]]}
@@ -34,7 +34,7 @@ def boxes_of(text):
 def plan(**changed):
     settings = {"positives": "crops.npz", "backgrounds": "none"} | changed
     config = resolve({"detectors": {"d": {k: v for k, v in settings.items() if v is not None}}})
-    return plan_detectors(config["detectors"], 0, [])["detectors"]
+    return [row for row, _ in plan_detectors(config["detectors"], 0, [])]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from support import ROOT, run_snippet
 
 from wordwood import Detector
 from wordwood.detection.demo import demo_sources
-from wordwood.evaluation.figures import FIGURES
+from wordwood.figures import FIGURES
 
 
 def rows_of(path):

@@ -125,3 +125,22 @@ def test_a_model_is_not_written_under_another_formats_name(name, tmp_path, capsy
     ExtraTreesClassifier(2).fit(FRAME, KIND).save(tmp_path / "m.h5")
     assert main(["export", str(tmp_path / "m.h5"), str(tmp_path / name)]) == 1
     assert "end the name in .h5" in capsys.readouterr().err and not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(
+    "name", ["RandomForestClassifier", "ExtraTreesClassifier", "AdaBoostClassifier"]
+)
+def test_class_weights_favour_the_rare_class_and_are_saved(name, tmp_path):
+    rng = np.random.default_rng(0)
+    labels = np.where(np.arange(4000) % 10, 7, 3)
+    rows = rng.normal(size=(4000, 4)) + 0.7 * (labels == 3)[:, None]
+
+    def found(weights):
+        model = getattr(wordwood, name)(30, 3, random_state=0, class_weight=weights)
+        model.fit(rows[:2000], labels[:2000]).save(tmp_path / "model.h5")
+        loaded = wordwood.load(tmp_path / "model.h5")
+        assert loaded.class_weight == weights
+        np.testing.assert_array_equal(loaded.predict(rows), model.predict(rows))
+        return np.mean(model.predict(rows[2000:][labels[2000:] == 3]) == 3)
+
+    assert found(None) + 0.15 < found("balanced") == pytest.approx(found({3: 9, 7: 1}), abs=0.02)

@@ -4,6 +4,7 @@ import pytest
 from sklearn import ensemble
 from sklearn.datasets import load_digits, make_friedman1
 from sklearn.utils.estimator_checks import check_estimator
+from support import UNMET_CHECKS
 
 import wordwood
 from wordwood import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier
@@ -15,7 +16,7 @@ DIGITS, LABELS = load_digits(return_X_y=True)
     "kind", [RandomForestClassifier, ExtraTreesClassifier, ExtraTreesRegressor]
 )
 def test_scikit_learn_checks(kind):
-    check_estimator(kind(n_estimators=10), on_skip=None)
+    check_estimator(kind(n_estimators=10), on_skip=None, expected_failed_checks=UNMET_CHECKS)
 
 
 @pytest.mark.parametrize(

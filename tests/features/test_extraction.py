@@ -7,9 +7,9 @@ from scipy.ndimage import gaussian_filter
 from skimage import data
 
 from wordwood import dense_sift
-from wordwood.features.extractor import Extractor
-from wordwood.features.sampling import sample_patches
-from wordwood.features.threads import in_order
+from wordwood.features.sift.extractor import Extractor
+from wordwood.features.sift.sampling import sample_patches
+from wordwood.threads import in_order
 
 EXTRACTOR = Extractor(300, 4, 4, scales=4, min_contrast=0, colour=False, root_sift=False)
 

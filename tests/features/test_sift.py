@@ -4,7 +4,7 @@ import vlfeat
 from skimage import data
 
 from wordwood import InputError, dense_sift
-from wordwood.features import sift
+from wordwood.features.sift import dense as sift
 
 needs_vlfeat = pytest.mark.skipif(not vlfeat.library(), reason="needs libvlfeat-dev")
 PHOTO = data.camera()

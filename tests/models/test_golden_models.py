@@ -15,10 +15,10 @@ import pytest
 
 import wordwood
 from wordwood.commands.main import main
-from wordwood.encoding.matrix import FEATURES, Matrix
-from wordwood.evaluation.predictor import Predictor
-from wordwood.models.model import TYPES
+from wordwood.features.matrix import FEATURES, Matrix
+from wordwood.models.predictor import Predictor
 from wordwood.models.saved import MODEL
+from wordwood.registry import model_types
 
 GOLDEN = Path(__file__).with_name("golden")
 GRATING = GOLDEN / "grating.png"
@@ -40,7 +40,7 @@ def refusal(capsys):
 def test_each_version_and_type_of_model_has_a_file():
     states = [MODEL.read(GOLDEN / name) for name in SCORES]
     assert {state["format_version"] for state in states} == set(range(1, MODEL.version + 1))
-    assert {state["type"] for state in states} == set(TYPES)
+    assert {state["type"] for state in states} == set(model_types())
 
 
 @pytest.mark.parametrize("name", SCORES)

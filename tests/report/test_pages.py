@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 from sklearn.feature_selection import f_classif
 
-from wordwood.evaluation.figures import Curves, Figures, Line, Picture, Section, Table
 from wordwood.evaluation.scoring import assess_classes
 from wordwood.evaluation.stored import EVALUATION
 from wordwood.evaluation.summary import Summary
-from wordwood.report import blocks, browser, studies
+from wordwood.figures import Axis, Chart, Figures, Pictures, Section, Series, Table
+from wordwood.report import browser, publishing
 from wordwood.report.answers import Answers
 from wordwood.report.pages import comparison, sweeps
 from wordwood.report.pages.vocabulary import separation
 from wordwood.report.pictures import jpeg
 from wordwood.report.plots import draw_chart
-from wordwood.report.study import Caps, Study
+from wordwood.report.sitemap import Caps, StudyPages
 
 CAPS = Caps(models=100, figures=6, images=100, thumbnails=100, words=10, vote_maps=0)
 SETTINGS = ["dataset", "classes", "method", "trees", "depth", "encoding", "norm", "k"]
@@ -35,7 +35,7 @@ def summary_of(rows, figures=()):
 
 
 def study_of(rows, caps=CAPS):
-    return Study(summary_of(rows), "s", caps)
+    return StudyPages(summary_of(rows), "s", caps)
 
 
 def lines(section):
@@ -70,7 +70,7 @@ def test_defaults_that_follow_an_encoding_are_no_sweep():
     kinds = [("bovw", "power"), ("fisher", "l2")]
     study = study_of([row("svm", 0.5, encoding=encoding, norm=norm) for encoding, norm in kinds])
     (task,) = study.tasks
-    assert [entry.name for entry in task.entries] == ["svm encoding=bovw", "svm encoding=fisher"]
+    assert [cell.name for cell in task.cells] == ["svm encoding=bovw", "svm encoding=fisher"]
     assert [section.title for section in sweeps.sections(study, task)] == ["Encoding: svm"]
 
 
@@ -151,8 +151,8 @@ def test_separation_equals_analysis_of_variance():
 
 
 def test_a_link_lies_on_its_marker(tmp_path):
-    line = blocks.Series("a", [1, 30, 900], [0.2, 0.9, 0.4], links=[("", "")] * 3)
-    chart = blocks.Chart("", blocks.Axis("x", log=True), blocks.Axis("y"), [line])
+    line = Series("a", [1, 30, 900], [0.2, 0.9, 0.4], links=[("", "")] * 3)
+    chart = Chart("", Axis("x", log=True), Axis("y"), [line])
     (places,) = draw_chart(chart, tmp_path / "chart.svg")
     svg = ElementTree.parse(tmp_path / "chart.svg").getroot()
     size = np.array(svg.get("viewBox").split()[2:], float)
@@ -162,17 +162,19 @@ def test_a_link_lies_on_its_marker(tmp_path):
 
 def test_a_study_of_figures_alone_gets_its_page(tmp_path, monkeypatch, tab):
     monkeypatch.chdir(tmp_path)
-    odd = [Line("_$a\udce9", [0, 1, np.inf], [1, np.nan, 2]), Line("empty", [], [])]
+    odd = [Series("_$a\udce9", [0, 1, np.inf], [1, np.nan, 2]), Series("empty", [], [])]
     sections = [
-        Section("Curve", "<i>", Curves("x", "y", odd, x_log=True, y_log=True)),
-        Section("Table", table=Table(["name", "value"], [["<b>", np.float32(0.5)], ["n", None]])),
-        Section("Picture", pictures=[Picture("grey", jpeg(np.zeros((5, 7), np.uint8)))]),
+        Section("Curve", "<i>", [Chart("", Axis("x", log=True), Axis("y", log=True), odd)]),
+        Section(
+            "Table", blocks=[Table("", ["name", "value"], [["<b>", np.float32(0.5)], ["n", None]])]
+        ),
+        Section("Picture", blocks=[Pictures([(jpeg(np.zeros((5, 7), np.uint8)), "grey")])]),
     ]
     Figures("Bias & variance", "", sections).save("result/figures.h5")
     summary_of([], ["result/figures.h5"]).save("made/summary.h5")
-    studies.publish(tmp_path / "made", studies.STUDIES / "s", "0123")
-    browser.build(studies.REPORTS, CAPS, "code")
-    tab.goto((tmp_path / studies.INDEX).as_uri())
+    publishing.publish(tmp_path / "made", publishing.STUDIES / "s", "0123")
+    browser.build(publishing.REPORTS, CAPS, "code")
+    tab.goto((tmp_path / publishing.INDEX).as_uri())
     tab.get_by_role("link", name="Bias & variance").click()
     tab.wait_for_function("[...document.images].every(image => image.naturalWidth)")
     assert tab.locator("main img").count() == 2

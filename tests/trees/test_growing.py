@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from trees import twin
 
-from wordwood.models.forest import Forest
+from wordwood.methods.forest.model import Forest
 from wordwood.native.simd import available
 from wordwood.trees import levels
 from wordwood.trees._splitters import ExhaustiveSplitter

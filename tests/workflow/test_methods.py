@@ -12,13 +12,13 @@ from support import ROOT, TINY_FEATURES, Project, write_stripes
 import wordwood
 from wordwood.config import resolve
 from wordwood.datasets.generated import friedman1
-from wordwood.encoding.matrix import Matrix
 from wordwood.errors import InputError
-from wordwood.evaluation.figures import FIGURES
 from wordwood.evaluation.stored import EVALUATION
-from wordwood.models.exporting import export_model
-from wordwood.plan.artefact import ancestry
-from wordwood.plan.study import plan_study
+from wordwood.features.matrix import Matrix
+from wordwood.figures import FIGURES
+from wordwood.jobs.artefact import ancestry
+from wordwood.models.predictor import Predictor
+from wordwood.study.plan import plan_study
 
 CONFIG = {
     "datasets": {
@@ -72,7 +72,7 @@ def test_methods_that_need_classes_pass_over_a_numeric_target(study):
 def test_exported_models_give_the_stored_scores_in_python(study, tmp_path):
     paths = [study.folder / "images" / name / f"{i}.png" for name in "abc" for i in range(8, 12)]
     for method, row in rows_of(study, "stripes").items():
-        export_model(study.folder / row["model"], tmp_path / "model.h5")
+        Predictor(study.folder / row["model"]).export(tmp_path / "model.h5")
         model = wordwood.load(tmp_path / "model.h5")
         scores = (getattr(model, "decision_function", None) or model.predict_proba)(paths)
         stored = EVALUATION.read(study.folder / row["evaluation"])["scores"]
@@ -128,7 +128,7 @@ def test_class_weights_raise_balanced_accuracy_and_selection_exports_a_refit(pro
     assert [row["model"] for row in project.summary() if row["selected"] == "True"] == [
         selection["model"]
     ]
-    refit = json.loads(path.with_name("spec.json").read_text())["settings"]["refits"]
+    refit = json.loads(path.with_name("spec.json").read_text())["optional"]["refits"]
     (made,) = (project.folder / model for model in refit if (project.folder / model).exists())
     with h5py.File(
         project.folder / json.loads(made.with_name("spec.json").read_text())["inputs"]["train"]

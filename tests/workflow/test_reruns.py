@@ -157,11 +157,12 @@ def test_editing_code_reruns_the_stages_that_import_it(study, tmp_path):
         tmp_path / "checkout/src/wordwood",
         {"PYTHONPATH": str(tmp_path / "checkout/src")},
     )
-    with (package / "trees/growing.py").open("a") as module:
+    with (package / "methods/forest/train.py").open("a") as module:
         module.write("EDITED = True\n")
     ran, printed = rerun(study, CONFIG, env=env)
-    assert ran == dict.fromkeys(["grow_forest", "forest", "evaluate", "summary"], 1)
-    assert "code changed (trees/growing.py): runs grow_forest" in printed
+    forest = ["code_features", "grow_forest", "forest"]
+    assert ran == dict.fromkeys([*forest, "evaluate", "summary"], 1)
+    assert "code changed (methods/forest/train.py): runs code_features" in printed
 
     with (package / "trees/draws.h").open("a") as header:
         header.write("/* edited */\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 SPEC = "results/{dataset}/{stage}/{name}/spec.json"
 LOG = "results/{dataset}/{stage}/{name}/job.log"
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "wordwood.yaml"))
-RUN_STAGE = '"$WORDWOOD_PYTHON" -P -m wordwood.stages {input.spec:q} --threads {threads} --log {log:q}'
+RUN_STAGE = '"$WORDWOOD_PYTHON" -P -m wordwood.jobs {input.spec:q} --threads {threads} --log {log:q}'
 
 
 wildcard_constraints:
@@ -33,17 +33,26 @@ def spec(wildcards):
     return read_spec(spec_path(wildcards))
 
 
-def parents(wildcards):
-    given = spec(wildcards)["inputs"].values()
-    paths = [path for group in given for path in (group if isinstance(group, list) else [group])]
-    return [ancient(path) if Path(path).name == "samples.h5" else path for path in paths]
+def spec_file(wildcards):
+    return ancient(spec_path(wildcards))
+
+
+def upstream(name):
+    """The files that the plan gave a job as this input; none, if it can do without."""
+
+    def files(wildcards):
+        paths = spec(wildcards)["inputs"].get(name, [])
+        paths = [paths] if isinstance(paths, str) else paths
+        return [ancient(path) if Path(path).name == "samples.h5" else path for path in paths]
+
+    return files
 
 
 def chosen_refit(wildcards):
     export = spec(wildcards)
     _, dataset, stage, name, _ = Path(export["inputs"]["choice"]).parts
     choice = checkpoints.select.get(dataset=dataset, stage=stage, name=name).output[0]
-    return export["settings"]["refits"][json.loads(Path(choice).read_text())["index"]]
+    return export["optional"]["refits"][json.loads(Path(choice).read_text())["index"]]
 
 
 def threads(wildcards):
@@ -56,9 +65,7 @@ def small_jobs(wildcards):
     needs = job["needs"]
     if LOCAL or needs["seconds"] > 60 or needs["bytes"] > 2e9:
         return None
-    # `group-components: small=N` then applies to every level.
-    workflow.parent_groupids[f"small{job['level']}"] = "small"
-    return f"small{job['level']}"
+    return like_group("small", f"small{job['level']}")
 
 
 def memory_mb(wildcards, attempt):
@@ -67,3 +74,6 @@ def memory_mb(wildcards, attempt):
 
 def minutes(wildcards, threads, attempt):
     return math.ceil((5 + 3 * spec(wildcards)["needs"]["seconds"] / threads / 60) * 2 ** (attempt - 1))
+
+
+NEEDS = {"mem_mb": memory_mb, "runtime": minutes}

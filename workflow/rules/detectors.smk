@@ -1,48 +1,119 @@
 """Viola-Jones detectors."""
 
 
-localrules:
-    detector,
-    detector_row,
-
-
-# Cut the positives to the window, and set some aside for validation.
-use rule stage as detector_positives with:
+rule detector_positives:
+    """Cut the positives to the window, and set some aside for validation."""
+    input:
+        positives=upstream("positives"),
+        spec=spec_file,
     output:
         result("detector_positives", "positives.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Mine false positives and add one stage. Once training has stopped, this only passes that on.
-use rule stage as detector_stage with:
+rule detector_stage:
+    """Mine false positives and add one stage to the cascade, unless its training has stopped."""
+    input:
+        positives=upstream("positives"),
+        backgrounds=upstream("backgrounds"),
+        held_backgrounds=upstream("held_backgrounds"),
+        before=upstream("before"),
+        spec=spec_file,
     output:
         result("detector_stage", "stage.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Train the one 200-feature classifier that the cascade is compared with.
-use rule stage as detector_single with:
+rule detector_single:
+    """Train the one 200-feature classifier that the cascade is compared with."""
+    input:
+        positives=upstream("positives"),
+        backgrounds=upstream("backgrounds"),
+        held_backgrounds=upstream("held_backgrounds"),
+        spec=spec_file,
     output:
         result("detector_single", "stage.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Write the finished detector.
-use rule stage as detector with:
+rule detector:
+    """Write the finished detector."""
+    input:
+        checkpoint=upstream("checkpoint"),
+        spec=spec_file,
     output:
         result("detector", "model.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Run a detector on its test scenes.
-use rule stage as detector_trial with:
+rule detector_trial:
+    """Run a detector on its test scenes."""
+    input:
+        model=upstream("model"),
+        scenes=upstream("scenes"),
+        spec=spec_file,
     output:
         result("detector_trial", "detections.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Its row of reports/detectors.csv.
-use rule stage as detector_row with:
+rule detector_row:
+    """Write a detector's row of detectors.csv."""
+    input:
+        model=upstream("model"),
+        cascade=upstream("cascade"),
+        single=upstream("single"),
+        single_model=upstream("single_model"),
+        spec=spec_file,
     output:
         result("detector_row", "row.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Its page of the browser.
-use rule stage as detector_page with:
+rule detector_page:
+    """Draw a detector's curves, features and scenes for the browser."""
+    input:
+        model=upstream("model"),
+        cascade=upstream("cascade"),
+        single=upstream("single"),
+        positives=upstream("positives"),
+        scenes=upstream("scenes"),
+        spec=spec_file,
     output:
         result("detector_page", "figures.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE

@@ -1,24 +1,35 @@
-"""Evaluation, and what is published under reports/."""
+"""What is published under reports/."""
 
 
-localrules:
-    summary,
-    browser,
-
-
-# Score one model on its test set.
-use rule stage as evaluate with:
-    output:
-        result("evaluate", "evaluation.h5"),
-
-
-# Gather a study's results, and publish them as reports/summary.* and reports/studies/NAME/.
-use rule stage as summary with:
+rule summary:
+    """Gather a study's results, and publish them as summary.csv and summary.h5."""
+    input:
+        evaluations=upstream("evaluations"),
+        split_tables=upstream("split_tables"),
+        selections=upstream("selections"),
+        detectors=upstream("detectors"),
+        figures=upstream("figures"),
+        spec=spec_file,
     output:
         result("summary", "summary.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Bring reports/index.html and the pages under it up to date.
-use rule stage as browser with:
+rule browser:
+    """Bring index.html and the pages under it up to date."""
+    input:
+        summary=upstream("summary"),
+        spec=spec_file,
     output:
         result("browser", "built.txt"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
+    conda: ENVIRONMENT
+    shell: RUN_STAGE

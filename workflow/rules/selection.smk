@@ -1,30 +1,32 @@
 """`select: true`: which refit to make is known only once the choice is."""
 
 
-localrules:
-    select,
-
-
 checkpoint select:
     """Choose the cell that did best on held-out training data."""
     input:
-        parents,
-        spec=lambda wildcards: ancient(spec_path(wildcards)),
+        evaluations=upstream("evaluations"),
+        spec=spec_file,
     output:
         result("select", "choice.json"),
-    log:
-        LOG,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN_STAGE
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Write that cell, refitted on all samples, as one file.
-use rule stage as export with:
+rule export:
+    """Write the chosen cell, refitted on all samples, as one file."""
     input:
-        parents,
-        refit=chosen_refit,
-        spec=lambda wildcards: ancient(spec_path(wildcards)),
+        choice=upstream("choice"),
+        refits=chosen_refit,
+        spec=spec_file,
     output:
         result("export", "selection.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE

@@ -1,19 +1,50 @@
 """Random subwindows."""
 
 
-# Choose the windows' size by cross-validation.
-use rule stage as choose_window with:
+rule choose_window:
+    """Choose the windows' size by cross-validation."""
+    input:
+        train=upstream("train"),
+        spec=spec_file,
     output:
         result("choose_window", "choice.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# Grow a block of Extra-Trees on random windows.
-use rule stage as grow_subwindows with:
+rule grow_subwindows:
+    """Grow one block of Extra-Trees on random windows of the training images."""
+    input:
+        train=upstream("train"),
+        choice=upstream("choice"),
+        spec=spec_file,
     output:
         result("grow_subwindows", "trees.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# One cell: the first T trees of its blocks, with a stride.
-use rule stage as subwindows with:
+rule subwindows:
+    """Make one subwindows cell: the first T trees of its blocks, with a stride."""
+    input:
+        train=upstream("train"),
+        encoder=upstream("encoder"),
+        blocks=upstream("blocks"),
+        choice=upstream("choice"),
+        spec=spec_file,
     output:
         result("subwindows", "model.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE

@@ -1,25 +1,33 @@
-"""The baselines that are made of binary SVMs."""
+"""One-vs-rest SVMs."""
 
 
-# The training kernel matrix, which all of them share.
-use rule stage as kernel with:
+rule kernel:
+    """Compute the training kernel matrix, which SVMs and ECBND share."""
+    input:
+        train=upstream("train"),
+        spec=spec_file,
     output:
         result("kernel", "kernel.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
-# One SVM for each class against the rest.
-use rule stage as svm with:
+rule svm:
+    """Train one SVM for each class against the rest."""
+    input:
+        train=upstream("train"),
+        encoder=upstream("encoder"),
+        gram=upstream("gram"),
+        spec=spec_file,
     output:
         result("svm", "model.h5"),
-
-
-# Train a block of nested dichotomies.
-use rule stage as grow_dichotomies with:
-    output:
-        result("grow_dichotomies", "dichotomies.h5"),
-
-
-# One ECBND cell: the first T dichotomies, scored by SB or by FBA.
-use rule stage as ecbnd with:
-    output:
-        result("ecbnd", "model.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE

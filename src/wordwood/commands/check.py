@@ -27,11 +27,13 @@ def run(args: argparse.Namespace) -> int:
 def _check(name: str, config: dict[str, Any]) -> int:
     import numpy as np
 
-    from wordwood.datasets.protocol import trials
+    from wordwood.config import grid
+    from wordwood.datasets.protocol import partitions
     from wordwood.datasets.sources import read_catalogue
-    from wordwood.encoding.settings import LOCAL, completed
+    from wordwood.features.settings import LOCAL, completed
+    from wordwood.features.sift.extractor import Extractor
     from wordwood.features.undescribed import undescribed
-    from wordwood.plan.cells import grid
+    from wordwood.jobs.stage import settings_of
 
     settings = config["datasets"][name]
     catalogue = read_catalogue(settings)
@@ -48,9 +50,9 @@ def _check(name: str, config: dict[str, Any]) -> int:
     try:
         if not len(samples):
             raise InputError("no sample can be read")
-        trial = next(trials(catalogue, settings, config["seed"]))
-        notes += trial.notes + [trial.caveat] * bool(trial.caveat)
-        print(f"\nBy default, {len(trial.train):,} would train and {len(trial.test):,} would test.")
+        part = next(partitions(catalogue, settings, config["seed"]))
+        notes += part.notes + [part.caveat] * bool(part.caveat)
+        print(f"\nBy default, {len(part.train):,} would train and {len(part.test):,} would test.")
     except InputError as fault:
         faults.append(str(fault))
     _section(
@@ -60,7 +62,9 @@ def _check(name: str, config: dict[str, Any]) -> int:
     features = config["features"] | settings["features"]
     encoding = features.get("encoding", ["bovw"])[0]
     if catalogue.looks and len(samples) and encoding in LOCAL:
-        notes += undescribed(catalogue, next(grid(completed(features, encoding))), None)
+        notes += undescribed(
+            catalogue, settings_of(Extractor, next(grid(completed(features, encoding)))), None
+        )
     _section("Notes", notes)
     _section(
         "Unreadable files, which stop a run unless the config says `unreadable: skip`",

@@ -18,8 +18,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from wordwood.plan.artefact import RESULTS
-    from wordwood.plan.records import kept_runs, unused_results
+    from wordwood.jobs.artefact import RESULTS
+    from wordwood.jobs.specs import unused_results
+    from wordwood.report.publishing import kept_runs
 
     if not RESULTS.is_dir():
         raise InputError(f"there is no {RESULTS}/ here; go to the folder where the studies ran")

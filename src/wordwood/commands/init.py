@@ -48,9 +48,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from wordwood.datasets.image_sources import folder_labels
     from wordwood.datasets.label_tables import LabelTable
-    from wordwood.datasets.names import natural, some
     from wordwood.datasets.sources import laid_out
     from wordwood.datasets.table_files import is_table
+    from wordwood.names import natural, some
 
     if os.path.lexists(args.output):
         raise InputError(f"{args.output} exists already; remove it, or name another with --output")

@@ -13,6 +13,7 @@ from importlib import import_module, metadata
 
 from wordwood import commands
 from wordwood.errors import InputError
+from wordwood.machine import one_thread_a_library
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,9 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             own.set_defaults(run=command.run)
     args = parser.parse_args(argv)
 
-    # As in the workflow's jobs, whose numbers a command must repeat to the bit.
-    for pool in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{pool}_NUM_THREADS"] = "1"
+    one_thread_a_library()  # as in the workflow's jobs, whose numbers a command must repeat
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:

@@ -20,14 +20,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from wordwood.evaluation.predictor import Predictor
-    from wordwood.evaluation.unlabelled import score_files
     from wordwood.machine import thread_count
+    from wordwood.models.predictor import Predictor
+    from wordwood.models.unlabelled import score_files
     from wordwood.spreadsheet import write_rows
 
     if args.top < 1:
         raise InputError("--top is at least 1")
-    predictor = Predictor(args.model)
+    predictor = Predictor.checked(args.model)
     faults: list[Any] = []
     batches = score_files(predictor, args.paths, thread_count(args.threads), faults)
     top = min(args.top, len(predictor.classes))

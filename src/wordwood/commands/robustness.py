@@ -21,13 +21,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from wordwood.config import resolve
     from wordwood.datasets.sources import accept, read_catalogue
-    from wordwood.evaluation.predictor import Predictor
-    from wordwood.evaluation.robustness import at_most, errors, points_of
+    from wordwood.experiments.robustness import at_most, errors, points_of
     from wordwood.machine import thread_count
+    from wordwood.models.predictor import Predictor
     from wordwood.spreadsheet import write_rows
 
     given = {key: vars(args)[key] for key in (*OPTIONS, "images") if vars(args)[key] is not None}
-    predictor = Predictor(args.model)
+    predictor = Predictor.checked(args.model)
     dataset = {"images": args.folder, "duplicates": "keep"}  # nothing is split here
     dataset |= {"bands": predictor.reading.bands, "alpha": predictor.reading.alpha}
     config = resolve({"robustness": given, "datasets": {"d": dataset}}, "options")

@@ -10,9 +10,9 @@ import h5py
 import numpy as np
 from numpy.lib import format as npy
 
-from wordwood.datasets.names import some
 from wordwood.datasets.vecs import CHUNK_VALUES
 from wordwood.errors import InputError
+from wordwood.names import some
 from wordwood.store import open_hdf5
 
 ENDINGS = (".npz", ".h5", ".hdf5", ".hdf", ".he5")

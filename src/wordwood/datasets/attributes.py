@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wordwood.datasets.names import canonical, plain_number
-from wordwood.datasets.tables import Row, Table
+from wordwood.datasets.tables import Row, TableFile
 from wordwood.errors import InputError
+from wordwood.names import canonical, plain_number
 
 CHUNK_CELLS = 1 << 18
 MAX_CATEGORIES = 10_000
@@ -28,7 +28,7 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 class Attributes:
     """Turns a table's rows into numbers. A category's number is its order of first appearance."""
 
-    def __init__(self, table: Table, columns: list[int]) -> None:
+    def __init__(self, table: TableFile, columns: list[int]) -> None:
         self.table, self.columns = table, columns
         self.categories: dict[int, dict[str, int]] = {}  # by position in `columns`
         self.settled = False  # if so, every new category gets the one number after the last
@@ -41,7 +41,7 @@ class Attributes:
     @classmethod
     def inferred(
         cls,
-        table: Table,
+        table: TableFile,
         columns: list[int],
         target: int,
         categorical: Sequence[int],
@@ -72,7 +72,7 @@ class Attributes:
         return attributes
 
     @classmethod
-    def like(cls, table: Table, layout: Mapping[str, Any]) -> "Attributes":
+    def like(cls, table: TableFile, layout: Mapping[str, Any]) -> "Attributes":
         """With the columns and categories of another table."""
         attributes = cls(table, table.columns(layout["columns"]))
         attributes.settled = True
@@ -136,10 +136,10 @@ def table_chunks(path: str, layout: Mapping[str, Any]) -> Iterator[np.ndarray]:
     return map(attributes.values, attributes.batches)
 
 
-def table_like(path: str, layout: Mapping[str, Any]) -> Table:
+def table_like(path: str, layout: Mapping[str, Any]) -> TableFile:
     if "columns" not in layout:
         raise InputError(f"{path}: the training vectors were not a table, so this cannot be one")
-    return Table(path, layout["columns"], f"the training column `{layout['columns'][0]}`")
+    return TableFile(path, layout["columns"], f"the training column `{layout['columns'][0]}`")
 
 
 def _is_identifier(name: str, rows: list[Row], column: int, target: int) -> bool:

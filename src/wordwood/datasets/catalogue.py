@@ -11,11 +11,11 @@ from wordwood.datasets.copies.families import Families
 from wordwood.datasets.copies.links import Links
 from wordwood.datasets.labels import Labels, numbered
 from wordwood.datasets.looks import Looks
-from wordwood.datasets.names import canonical
 from wordwood.datasets.reading import Reading
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import scramble
 from wordwood.errors import InputError
+from wordwood.names import canonical
 from wordwood.seeds import derive
 
 

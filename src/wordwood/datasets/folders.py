@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordwood.datasets.decoding import is_image
-from wordwood.datasets.names import natural
 from wordwood.errors import InputError
+from wordwood.names import natural
 
 # A file with one of these endings is meant as an image: it is read, or reported as unreadable.
 ENDINGS = (

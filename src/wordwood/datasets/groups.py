@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from wordwood.datasets.tables import Table
+from wordwood.datasets.tables import TableFile
 from wordwood.errors import InputError
 from wordwood.seeds import derive
 
@@ -30,7 +30,7 @@ def _plain(name: str) -> str:
     return " ".join(part.lstrip("0") or "0" for part in _PART.findall(text)) or text
 
 
-def group_column(table: Table) -> int | None:
+def group_column(table: TableFile) -> int | None:
     found = [column for name in GROUP_COLUMNS if (column := table.column(name)) is not None]
     if len(found) > 1:
         raise InputError(f"{table.path}: has both `group` and `groups`; remove or rename one")
@@ -44,7 +44,7 @@ def names_a_subject(column: str, with_id: bool = False) -> bool:
 
 
 def unused_groups(
-    table: Table, rows: Sequence[tuple[int, list[str]]], unused: Collection[int]
+    table: TableFile, rows: Sequence[tuple[int, list[str]]], unused: Collection[int]
 ) -> list[str]:
     """A note on each of these columns that looks as if it held groups."""
     notes = []

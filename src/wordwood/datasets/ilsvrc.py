@@ -12,11 +12,11 @@ import numpy as np
 from wordwood.datasets.catalogue import Catalogue, joined, listed
 from wordwood.datasets.folders import contents
 from wordwood.datasets.labels import numbered, read_labels
-from wordwood.datasets.names import some
 from wordwood.datasets.sbow import read_sbow, read_struct
-from wordwood.datasets.survey import remembered
+from wordwood.datasets.survey import surveyed
 from wordwood.datasets.vector_sources import measured
 from wordwood.errors import InputError
+from wordwood.names import some
 from wordwood.progress import track
 from wordwood.store import State
 
@@ -66,7 +66,7 @@ def _catalogue(
 ) -> Catalogue:
     """`labels` has one entry a row if they come from a `truth` file, or else one a file."""
     found = [
-        remembered([path], "sbow", cache, partial(_survey, path))
+        surveyed([path], "sbow", cache, partial(_survey, path))
         for path in track(paths, "checking ILSVRC-2010")
     ]
     counts = [len(file["digests"]) for file in found]

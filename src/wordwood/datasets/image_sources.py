@@ -15,11 +15,11 @@ from wordwood.datasets.idx import labels_beside
 from wordwood.datasets.label_tables import LabelTable
 from wordwood.datasets.labels import interpreted, numbered, read_labels
 from wordwood.datasets.masks import find_masks
-from wordwood.datasets.names import canonical, some
 from wordwood.datasets.patterns import captured, chosen
 from wordwood.datasets.reading import Reading
 from wordwood.datasets.survey import survey_images, survey_stack
 from wordwood.errors import InputError
+from wordwood.names import canonical, some
 
 Settings = Mapping[str, Any]
 _PATH_COLUMNS = ("path", "filepath", "file_path", "image_path", "file", "filename", "image")

@@ -1,10 +1,12 @@
 """The pixels of listed samples, decoded when they are asked for."""
 
+import io
 import threading
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from wordwood.datasets.decoding import read_pixels
 from wordwood.datasets.idx import read_idx
@@ -43,3 +45,13 @@ class Images(Sequence[np.ndarray]):
             if path not in self._stacks:
                 self._stacks[path] = read_idx(path, 3)
             return self._stacks[path]
+
+
+def jpeg(pixels: np.ndarray, side: int | None = None) -> bytes:
+    """For the browser, within `side` pixels."""
+    picture, stream = Image.fromarray(pixels), io.BytesIO()
+    if side:
+        picture.thumbnail((side, side))
+    # Tiny pictures are shown enlarged, and their artefacts with them.
+    picture.save(stream, "JPEG", quality=80 if max(picture.size) > 112 else 97)
+    return stream.getvalue()

@@ -14,10 +14,10 @@ from wordwood.datasets.folders import contents
 from wordwood.datasets.groups import group_column, unused_groups
 from wordwood.datasets.labels import LABEL_COLUMNS, MORE_LABEL_COLUMNS
 from wordwood.datasets.masks import in_mask_folder
-from wordwood.datasets.names import canonical, plain_number, some
 from wordwood.datasets.patterns import chosen
-from wordwood.datasets.tables import Row, Table, given_sides, spellings
+from wordwood.datasets.tables import Row, TableFile, given_sides, spellings
 from wordwood.errors import InputError
+from wordwood.names import canonical, plain_number, some
 
 FILE_COLUMNS = spellings(
     *("path", "file path", "image path", "img path", "file", "file name", "image", "image name"),
@@ -161,10 +161,10 @@ class LabelTable:
         self.rows = list(first.values())
 
 
-def _open(path: str, settings: Mapping[str, Any]) -> Table:
+def _open(path: str, settings: Mapping[str, Any]) -> TableFile:
     labels = [settings["target"]] if "target" in settings else (*LABEL_COLUMNS, *MORE_LABEL_COLUMNS)
     hint = "the columns `path` and `label`; add it above the first row"
-    return Table(path, (*FILE_COLUMNS, *labels), hint)
+    return TableFile(path, (*FILE_COLUMNS, *labels), hint)
 
 
 class _Files:
@@ -173,7 +173,7 @@ class _Files:
     def __init__(self, base: str, globs: Sequence[str]) -> None:
         self.base, self._globs = base, globs
 
-    def column(self, table: Table, rows: list[Row]) -> int:
+    def column(self, table: TableFile, rows: list[Row]) -> int:
         """The first that names images which are there. Usual names are tried first."""
         usual = [column for name in FILE_COLUMNS if (column := table.column(name)) is not None]
         few = rows[:: -(-len(rows) // _TRIED)]

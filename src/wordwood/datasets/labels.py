@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordwood.datasets.idx import is_idx, read_idx
-from wordwood.datasets.names import canonical, natural
 from wordwood.datasets.table_files import Sheet
 from wordwood.datasets.tables import spellings
 from wordwood.datasets.vecs import vecs_chunks
 from wordwood.errors import InputError
+from wordwood.names import canonical, natural
 
 Labels = tuple[list[str], np.ndarray]  # (classes, index into them), or ([], float64 targets)
 LABEL_COLUMNS = ("label", "target", "class")

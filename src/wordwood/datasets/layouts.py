@@ -11,11 +11,11 @@ from typing import Any
 from wordwood.datasets.folders import contents, image_folders, loose_files
 from wordwood.datasets.idx import published_pair
 from wordwood.datasets.label_tables import LabelTable, NoLabels
-from wordwood.datasets.names import canonical, some
 from wordwood.datasets.patterns import captures, proposed_pattern
 from wordwood.datasets.table_files import is_table
 from wordwood.datasets.tables import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
 from wordwood.errors import InputError
+from wordwood.names import canonical, some
 
 Settings = Mapping[str, Any]
 _SIDES = {"train": TRAIN_WORDS, "test": TEST_WORDS, "val": (*VALIDATION_WORDS, "dev", "eval")}
@@ -23,16 +23,16 @@ _FILLER = r"(?:set|data|dataset|image|img|pic|photo|file|folder|dir|split|seg|la
 
 
 @dataclass
-class Layout:
+class FolderLayout:
     """One source, or `train` and `test`. Each is a table, an IDX file or a folder of classes."""
 
     source: str | dict[str, str]
     notes: list[str] = field(default_factory=list)
 
 
-def find_layout(folder: str, settings: Settings) -> Layout:
+def find_layout(folder: str, settings: Settings) -> FolderLayout:
     if pair := published_pair(folder):
-        return Layout(pair)
+        return FolderLayout(pair)
     inside = image_folders(folder)
     sides = _sides(folder, inside)
     if sides and (layout := _given_split(sides, inside, settings)):
@@ -44,18 +44,18 @@ def find_layout(folder: str, settings: Settings) -> Layout:
         if unlabelled:
             return _from_tables(folder, found, settings)
         note = f"the folders of {folder} give the labels; to take them from {found[0]}, name that"
-        return Layout(folder, [note])
+        return FolderLayout(folder, [note])
     if len(inside) == 1 and not _has_labelled_names(loose.images, settings):
         inner = find_layout(str(inside[0]), settings)
         if inner.source != str(inside[0]) or _classes(inside[0], settings):
             passed = [f"images beside it, not used: {some(loose.images)}"] * bool(loose.images)
-            return Layout(inner.source, [f"reading {inside[0]}", *passed, *inner.notes])
+            return FolderLayout(inner.source, [f"reading {inside[0]}", *passed, *inner.notes])
     if len(sides) > 1:
         raise InputError(
             f"{sides['train']}: holds images but no class folders; put each class's images in a "
             "subfolder of it, name a table of their labels, or set `label_pattern`"
         )
-    return Layout(folder)
+    return FolderLayout(folder)
 
 
 def side_source(folder: str, settings: Settings) -> str:
@@ -99,7 +99,9 @@ def _sides(folder: str, paths: list[Path]) -> dict[str, Path]:
     return sides
 
 
-def _given_split(sides: dict[str, Path], inside: list[Path], settings: Settings) -> Layout | None:
+def _given_split(
+    sides: dict[str, Path], inside: list[Path], settings: Settings
+) -> FolderLayout | None:
     """None if the training folder has no labels, or is just one of the classes, such as trains."""
     others = [path for path in inside if path not in sides.values()]
     train = side_source(str(sides["train"]), settings)
@@ -113,9 +115,9 @@ def _given_split(sides: dict[str, Path], inside: list[Path], settings: Settings)
     return layout
 
 
-def _with_test(train: str, sides: dict[str, str], settings: Settings) -> Layout:
+def _with_test(train: str, sides: dict[str, str], settings: Settings) -> FolderLayout:
     """The test is the first of `test` and `val` that has labels; with neither, `train` is split."""
-    layout, classes = Layout(train), _classes(Path(train), settings)
+    layout, classes = FolderLayout(train), _classes(Path(train), settings)
     for source in (sides[side] for side in ("test", "val") if side in sides):
         if not _is_labelled(source, classes, settings, train):
             layout.notes.append(f"{source} has no labels, so it is not used")
@@ -174,7 +176,7 @@ def _label_tables(paths: list[Path], settings: Settings) -> list[Path]:
     return found
 
 
-def _from_tables(folder: str, tables: list[Path], settings: Settings) -> Layout:
+def _from_tables(folder: str, tables: list[Path], settings: Settings) -> FolderLayout:
     sides = _sides(folder, tables)
     if "train" in sides and len(sides) > 1:
         paths = {side: str(path) for side, path in sides.items()}
@@ -182,4 +184,4 @@ def _from_tables(folder: str, tables: list[Path], settings: Settings) -> Layout:
     if len(tables) > 1:
         names = some([path.name for path in tables])
         raise InputError(f"{folder}: {names} could each hold the labels; name one in `images`")
-    return Layout(str(tables[0]), [f"labels are from {tables[0]}"])
+    return FolderLayout(str(tables[0]), [f"labels are from {tables[0]}"])

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from wordwood.datasets.names import canonical
+from wordwood.names import canonical
 
 LEAST_FLATNESS = 0.9
 _WORD = (

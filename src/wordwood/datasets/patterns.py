@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from wordwood.datasets.names import canonical, some
 from wordwood.errors import InputError
+from wordwood.names import canonical, some
 
 _DEEPEST = 12  # folders that `**` stands for
 _PROPOSALS = (

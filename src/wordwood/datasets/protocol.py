@@ -8,10 +8,10 @@ import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue
 from wordwood.datasets.copies.families import Families
-from wordwood.datasets.names import canonical, some
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import Division, Queue, with_copies_grouped
 from wordwood.errors import InputError
+from wordwood.names import canonical, some
 from wordwood.seeds import derive
 
 DEFAULT_TRAIN = 0.8
@@ -21,7 +21,7 @@ Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Partition:
     replica: int
     fold: int | None
     train: Samples
@@ -32,7 +32,7 @@ class Trial:
     caveat: str  # what has to be said beside its scores, if anything
 
 
-def trials(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[Trial]:
+def partitions(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[Partition]:
     """Every split of the dataset. Replicas that could not differ are made once."""
     split = settings["split"]
     if catalogue.tested is not None and split:
@@ -62,7 +62,7 @@ def trials(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[Tria
             for fold, division in enumerate(divisions):
                 own = _families(subset, division, families)
                 place = repeat * len(divisions) + fold, fold if "folds" in split else None
-                yield _trial(*place, subset, division, own, settings)
+                yield _partition(*place, subset, division, own, settings)
 
 
 def _is_count(amount: Any) -> bool:
@@ -170,14 +170,14 @@ def _families(subset: Catalogue, division: Division, whole: Families | None) -> 
     return Families.of(subset.samples.take(rows), subset.links, np.isin(rows, division[1]))
 
 
-def _trial(
+def _partition(
     replica: int,
     fold: int | None,
     catalogue: Catalogue,
     division: Division,
     families: Families,
     settings: Settings,
-) -> Trial:
+) -> Partition:
     train, test = (catalogue.samples.take(side) for side in division)
     learnt = catalogue.learnt_from(train)
     train = replace(train, layout=train.layout | learnt)
@@ -210,7 +210,7 @@ def _trial(
     if len(copies):
         partners |= families.partners(trains)
     named = {families.samples.name(i): families.kinship(i, other) for i, other in partners.items()}
-    return Trial(replica, fold, train, test, copies, named, notes, families.caveat(trains))
+    return Partition(replica, fold, train, test, copies, named, notes, families.caveat(trains))
 
 
 def _check_left(test: Samples, copies: Samples) -> None:

@@ -41,6 +41,14 @@ class Samples:
     def names(self) -> list[str]:
         return [self.name(index) for index in range(len(self))]
 
+    def labels(self) -> np.ndarray:
+        """Each sample's class name, or its number."""
+        return np.array(self.classes)[self.targets] if self.classes else self.targets
+
+    def group_numbers(self) -> np.ndarray:
+        """From 0."""
+        return np.unique(self.groups, return_inverse=True)[1]
+
     def take(self, which: np.ndarray | slice) -> "Samples":
         """Some of the samples. Files that no longer hold any are dropped; classes are kept."""
         columns: dict[str, Any] = {key: getattr(self, key)[which] for key in _COLUMNS}

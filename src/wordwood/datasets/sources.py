@@ -18,11 +18,11 @@ from wordwood.datasets.image_sources import (
     table_catalogue,
 )
 from wordwood.datasets.layouts import find_layout, pattern_for, side_source
-from wordwood.datasets.names import canonical, look_alikes, some
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.table_files import is_table
 from wordwood.datasets.vector_sources import vector_catalogue
 from wordwood.errors import InputError
+from wordwood.names import canonical, look_alikes, some
 
 Settings = Mapping[str, Any]
 SIDES = ("train", "test")

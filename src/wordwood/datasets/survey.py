@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import json
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from wordwood.cache import CACHE, remembered
 from wordwood.datasets import looks
 from wordwood.datasets.decoding import UnreadableImage, decode, on_white, opened
 from wordwood.datasets.digests import image_digest, stack_digests, values_digest
@@ -22,10 +22,10 @@ from wordwood.datasets.rasters import Raster
 from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.errors import InputError
 from wordwood.machine import usable_cores
+from wordwood.names import short_hash
 from wordwood.progress import track
-from wordwood.store import Format, State, mapped
+from wordwood.store import State, mapped
 
-SURVEY = Format("survey", 2)
 MAX_THREADS = 16
 FULL_PIXELS = 64_000_000  # larger JPEGs are compared at half size
 _BATCH = 8  # images a task: a small one decodes faster than a task is handed over
@@ -70,7 +70,7 @@ def survey_images(
     finally:  # an interrupted survey keeps its work too
         pool.shutdown(cancel_futures=True)
         if store and facts["digest"][new].any():
-            SURVEY.write(store, {"stamps": stamps, "facts": facts, "thumbnails": small})
+            CACHE.write(store, {"stamps": stamps, "facts": facts, "thumbnails": small})
     return Looks(facts, thumbnails), dict(sorted(faults.items()))
 
 
@@ -118,28 +118,23 @@ def survey_stack(path: str, cache: Path | None) -> Looks:
             found[index] = looks.thumbnail(Image.fromarray(pixels))
         return found
 
-    return Looks(remembered([path], "idx", cache, examine)["facts"], thumbnails)
+    return Looks(surveyed([path], "idx", cache, examine)["facts"], thumbnails)
 
 
-def remembered(
+def surveyed(
     paths: Sequence[str],
     options: Any,
     cache: Path | None,
     examine: Callable[[], State],
-    version: bytes = b"",
+    version: Any = None,
 ) -> State:
     """What `examine` finds in these files. `options` are the JSON values that it depends on.
 
     What was found for another `version` is replaced, just as after a change to the files.
     """
-    store = _store(cache, [list(paths), options])
-    stamps = np.array([*map(_stamp, paths), *version], np.uint64)
-    if (old := _recall(store)) and np.array_equal(old["stamps"], stamps):
-        return old["found"]
-    found = examine()
-    if store:
-        SURVEY.write(store, {"stamps": stamps, "found": found})
-    return found
+    return remembered(
+        _store(cache, [list(paths), options]), [*map(_stamp, paths), version], examine
+    )
 
 
 def _stamp(path: str) -> int:
@@ -153,19 +148,12 @@ def _stamp(path: str) -> int:
 
 
 def _store(cache: Path | None, key: Any) -> Path | None:
-    name = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:16]
-    return cache / f"{name}.h5" if cache else None
-
-
-def _recall(store: Path | None) -> State | None:
-    with suppress(InputError):  # absent or damaged: survey again
-        return SURVEY.read(store) if store else None
-    return None
+    return cache / f"{short_hash(key)}.h5" if cache else None
 
 
 def _recall_images(store: Path | None) -> tuple[dict[int, int], np.ndarray, np.ndarray]:
     """(row by stamp, facts, thumbnails) of the last survey."""
-    with suppress(InputError), SURVEY.open(store or "") as file:
+    with suppress(InputError), CACHE.open(store or "") as file:
         rows = {stamp: row for row, stamp in enumerate(file["stamps"][()].tolist())}
         return rows, file["facts"][()], mapped(file["thumbnails"])
     return {}, np.zeros(0, FACTS), np.zeros(0)

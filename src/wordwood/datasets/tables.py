@@ -7,9 +7,9 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from wordwood.datasets.names import canonical, some
 from wordwood.datasets.table_files import Sheet, sheets
 from wordwood.errors import InputError
+from wordwood.names import canonical, some
 from wordwood.spreadsheet import as_text
 
 SEPARATORS = ",;\t|"
@@ -30,7 +30,7 @@ def spellings(*names: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(n.replace(" ", joint) for n in names for joint in ("", *"_ -.")))
 
 
-class Table:
+class TableFile:
     """A table whose header is the first row of several cells that has one of `names`."""
 
     def __init__(self, path: str, names: Collection[str], hint: str) -> None:

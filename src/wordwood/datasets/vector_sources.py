@@ -20,13 +20,13 @@ from wordwood.datasets.labels import (
     interpreted,
     read_labels,
 )
-from wordwood.datasets.names import some
 from wordwood.datasets.samples import Samples
-from wordwood.datasets.survey import remembered
+from wordwood.datasets.survey import surveyed
 from wordwood.datasets.table_files import is_table
-from wordwood.datasets.tables import Table, given_sides, key
+from wordwood.datasets.tables import TableFile, given_sides, key
 from wordwood.datasets.vectors import file_chunks
 from wordwood.errors import InputError
+from wordwood.names import some
 from wordwood.progress import track
 from wordwood.store import State, narrowed
 
@@ -50,10 +50,10 @@ def vector_catalogue(
         if not os.path.exists(labels):
             raise InputError(f"{path}: has no labels; write {labels}, one a line, or set `labels`")
     if is_table(path):
-        found = remembered([path], options, cache, lambda: _survey_table(path, options))
+        found = surveyed([path], options, cache, lambda: _survey_table(path, options))
     else:
         sources = [path, labels] if labels else [path]
-        found = remembered(sources, options, cache, lambda: _survey_arrays(path, labels, options))
+        found = surveyed(sources, options, cache, lambda: _survey_arrays(path, labels, options))
     layout = json.loads(found["layout"])
     if train is not None and layout["n_features"] != train.layout["n_features"]:
         raise InputError(
@@ -128,7 +128,7 @@ def _survey_table(path: str, options: Mapping[str, Any]) -> State:
     hint = f"a column named {' or '.join(names)}; name the label column in `target`"
     more = () if options["target"] else MORE_LABEL_COLUMNS
     like = options.get("like")
-    table = table_like(path, like) if like else Table(path, (*names, *more), hint)
+    table = table_like(path, like) if like else TableFile(path, (*names, *more), hint)
     usual, other = ([n for n in table.header if key(n) in map(key, own)] for own in (names, more))
     if len(targets := usual or [n for n in other if not like or n not in like["columns"]]) != 1:
         raise InputError(

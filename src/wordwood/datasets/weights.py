@@ -2,17 +2,14 @@
 
 import numpy as np
 
-from wordwood.datasets.samples import Samples
 
-
-def class_weights(samples: Samples, class_weight: str) -> np.ndarray | None:
+def class_weights(targets: np.ndarray, n_classes: int, class_weight: str) -> np.ndarray | None:
     """With "balanced", a weight for each class that gives all the same total."""
-    if class_weight != "balanced" or not samples.classes:
+    if class_weight != "balanced" or not n_classes:
         return None
-    counts = np.bincount(samples.targets, minlength=len(samples.classes))
-    return len(samples) / (len(counts) * np.maximum(counts, 1))
+    counts = np.bincount(targets, minlength=n_classes)
+    return len(targets) / (n_classes * np.maximum(counts, 1))
 
 
-def row_weights(samples: Samples, class_weight: str) -> np.ndarray:
-    weights = class_weights(samples, class_weight)
-    return np.ones(len(samples)) if weights is None else weights[samples.targets]
+def row_weights(targets: np.ndarray, by_class: np.ndarray | None) -> np.ndarray:
+    return np.ones(len(targets)) if by_class is None else by_class[targets]

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from wordwood.datasets.labels import LABEL_COLUMNS, MORE_LABEL_COLUMNS
-from wordwood.datasets.names import canonical, loosely, some
 from wordwood.datasets.table_files import is_table
-from wordwood.datasets.tables import Table, key, spellings
+from wordwood.datasets.tables import TableFile, key, spellings
 from wordwood.detection.annotations import read_annotations
 from wordwood.errors import InputError
+from wordwood.names import canonical, loosely, some
 
 EDGES = ("x1", "y1", "x2", "y2")
 _EDGE_NAMES = (
@@ -64,7 +64,7 @@ def read_boxes(
 def _from_table(
     path: str, folder: str, names: Sequence[str], sizes: Sequence[Size], wanted: set[str]
 ) -> TrueBoxes:
-    table = Table(path, _IMAGE_NAMES, "the columns image, x1, y1, x2 and y2")
+    table = TableFile(path, _IMAGE_NAMES, "the columns image, x1, y1, x2 and y2")
     edge_names = next((n for n in _EDGE_NAMES if table.column(n[0]) is not None), EDGES)
     columns = table.columns(edge_names)
     rows, photos = list(table.rows()), _spellings(path, folder, names)

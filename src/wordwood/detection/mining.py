@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wordwood.detection.cascade import Cascade
 from wordwood.detection.scanning import Scanner, pyramid
-from wordwood.features.threads import in_order
 from wordwood.seeds import generator
+from wordwood.threads import in_order
 
 MAX_SIDE = 1600  # larger backgrounds are shrunk, so that no photo swamps the others
 FACTOR = 1.25

@@ -22,7 +22,7 @@ from wordwood.datasets.folders import contents
 from wordwood.datasets.images import Images
 from wordwood.datasets.patterns import chosen
 from wordwood.datasets.samples import Samples
-from wordwood.datasets.survey import remembered, survey_images
+from wordwood.datasets.survey import survey_images, surveyed
 from wordwood.detection.boxes import read_boxes
 from wordwood.errors import InputError
 
@@ -65,7 +65,7 @@ def list_crops(path: str, surveys: Path | None) -> Catalogue:
         if os.path.isfile(path):
             raise InputError(f"{path}: give a folder of crops, an .npz, or {{images, boxes}}")
         return list_photos(path, surveys)
-    found = remembered([path], "crops", surveys, lambda: {"all": stack_digests(read_stack(path))})
+    found = surveyed([path], "crops", surveys, lambda: {"all": stack_digests(read_stack(path))})
     count, name = len(found["all"]), Path(path).name
     return Catalogue(listed("images", [path], [name], [count], found["all"], ([], np.zeros(count))))
 

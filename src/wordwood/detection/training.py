@@ -26,7 +26,7 @@ SINGLE_STUMPS, SINGLE_DETECTION = 200, 0.95
 
 @dataclass(frozen=True)
 class Recipe:
-    """How stumps are learnt. workflow/schemas/detectors.yaml describes the settings."""
+    """How stumps are learnt. schema.yaml describes the settings."""
 
     windows: int
     candidates: int

@@ -1,5 +1,6 @@
 """What the estimators share: checking input, and turning a fitted model's scores into answers."""
 
+import json
 import numbers
 from typing import Any
 
@@ -7,19 +8,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wordwood.datasets.reading import Reading
-from wordwood.encoding.normalise import normalise
+from wordwood.datasets.reading import DEFAULT, Reading
+from wordwood.datasets.weights import class_weights
 from wordwood.errors import InputError
 from wordwood.estimators.categories import Categories, find_categories, numbered
+from wordwood.estimators.given_images import GivenImages
+from wordwood.estimators.sklearn_private import (
+    Interval,
+    StrOptions,
+    check_parameters,
+    check_sample_weight,
+)
+from wordwood.features.normalise import normalise
 from wordwood.machine import thread_count
-from wordwood.seeds import derive
+from wordwood.models.saved import SavedModel
 from wordwood.store import StrPath
+from wordwood.trees.growing import tree_seed
 
 COUNT = Interval(numbers.Integral, 1, None, closed="left")
+CLASS_WEIGHT = [dict, StrOptions({"balanced"}), None]
+DIAGNOSTICS = {"feature_importances_": "importances", "levels_": "levels"}
 _DTYPES = [np.float64, np.float32, np.uint8]
 
 
@@ -34,14 +46,49 @@ class ModelEstimator(BaseEstimator):
 
     def save(self, path: StrPath) -> None:
         """Write a versioned HDF5 file, which `wordwood.load` and `wordwood predict` read."""
-        from wordwood.estimators.persistence import save
+        self.stored().save(path)
 
-        save(self, path)
+    def stored(self) -> SavedModel:
+        check_is_fitted(self, "model_")
+        labels = getattr(self, "model_classes", getattr(self, "classes_", np.empty(0)))
+        layout = {
+            "n_features": self.model_.n_features,
+            "categorical": list(self.categories_),
+            "categories": list(self.categories_.values()),
+        } | getattr(self, "reading_", DEFAULT).layout()
+        if hasattr(self, "feature_names_in_"):
+            layout["columns"] = self.feature_names_in_.tolist()
+        parameters = self.get_params()
+        if isinstance(weights := parameters.get("class_weight"), dict):
+            parameters["class_weight"] = list(weights.items())  # JSON's keys are only text
+        described = {"name": type(self).__name__, "parameters": parameters}
+        described |= {"labels": labels.tolist(), "label_type": labels.dtype.str}
+        # A RandomState becomes None.
+        plain = json.dumps(
+            described, default=lambda v: v.item() if isinstance(v, np.generic) else None
+        )
+        about = {"method": self.model_.type, "estimator": json.loads(plain), "layout": layout}
+        found = {
+            key: getattr(self, name) for name, key in DIAGNOSTICS.items() if hasattr(self, name)
+        }
+        return SavedModel(self.model_, list(map(str, labels)), self._norm, None, about, {}, found)
+
+    def _class_weights(self, labels: np.ndarray) -> np.ndarray | None:
+        """By class, as `class_weight` asks."""
+        if (asked := getattr(self, "class_weight", None)) is None:
+            return None
+        if not isinstance(asked, dict):
+            return class_weights(labels, len(self.classes_), asked)
+        weights = compute_class_weight(asked, classes=self.classes_, y=self.classes_[labels])
+        if not (weights > 0).all():
+            raise InputError("class_weight: every weight must be above 0")
+        return weights
 
     def _training_data(
         self, X: Any, y: Any, sample_weight: ArrayLike | None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         """(rows, targets, weights), where targets are class numbers or floats."""
+        check_parameters(self)
         self.categories_ = find_categories(X)
         numeric = isinstance(self, RegressorMixin)
         rows, y = validate_data(
@@ -49,7 +96,7 @@ class ModelEstimator(BaseEstimator):
         )
         weights = None
         if sample_weight is not None:
-            weights = _check_sample_weight(
+            weights = check_sample_weight(
                 sample_weight, rows, dtype=float, ensure_non_negative=True
             )
         if numeric:
@@ -79,7 +126,7 @@ class ModelEstimator(BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31)
-        return derive(int(seed), "trees")
+        return tree_seed(int(seed))
 
 
 class Classifier(ClassifierMixin, ModelEstimator):
@@ -94,10 +141,8 @@ class TakesImages(ModelEstimator):
     reading_: Reading
 
     def _scores(self, X: Any) -> np.ndarray:
-        from wordwood.estimators.pictures import Pictures
-
         check_is_fitted(self, "model_")
-        images = Pictures(X, self.model_.colour, self.model_.max_side, self.reading_)
+        images = GivenImages(X, self.model_.colour, self.model_.max_side, self.reading_)
         return self.model_.scores(images, thread_count(self.n_jobs))
 
 

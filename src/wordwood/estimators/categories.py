@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordwood.datasets.names import plain_number
+from wordwood.names import plain_number
 
 Categories = dict[int, list[str]]  # the names in each categorical column
 

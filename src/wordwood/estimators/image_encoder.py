@@ -11,17 +11,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from wordwood.config import resolve
 from wordwood.datasets.reading import DEFAULT, Reading
-from wordwood.encoding.encoder import Encoder, encoder_type
-from wordwood.encoding.hub import find_network
-from wordwood.encoding.local import LocalEncoder
-from wordwood.encoding.normalise import normalise
-from wordwood.encoding.pixels import Pixels
-from wordwood.encoding.pretrained import Pretrained
-from wordwood.encoding.settings import check, completed
 from wordwood.errors import InputError
-from wordwood.estimators.pictures import Pictures, learn_reading, listed
-from wordwood.features.extractor import Extractor
-from wordwood.features.sampling import sample_patches
+from wordwood.estimators.given_images import GivenImages, learn_reading, listed
+from wordwood.features.encoder import Encoder, encoder_type
+from wordwood.features.hub import find_network
+from wordwood.features.local import LocalEncoder, WordSettings
+from wordwood.features.normalise import normalise
+from wordwood.features.pixels import Pixels
+from wordwood.features.pretrained import Pretrained
+from wordwood.features.settings import check, completed
+from wordwood.features.sift.sampling import sample_patches
+from wordwood.jobs.stage import settings_of
 from wordwood.machine import thread_count
 
 
@@ -33,7 +33,7 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
     default. Given labels, `fit` samples descriptors equally from each class.
 
     Attributes:
-        encoder_: the fitted `wordwood.encoding.encoder.Encoder`, which gives raw rows.
+        encoder_: the fitted `wordwood.features.encoder.Encoder`, which gives raw rows.
         reading_: how files are read, with the one range that deep training images gave.
         norm_: the normalisation that `transform` applies to them.
     """
@@ -102,7 +102,7 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         if settings["encoding"] == "pretrained":
             self.encoder_ = Pretrained(find_network(settings["model"], settings["revision"]))
             return self
-        images = Pictures(sources, settings["colour"], settings["max_side"], self.reading_)
+        images = GivenImages(sources, settings["colour"], settings["max_side"], self.reading_)
         if settings["encoding"] == "pixels":
             self.encoder_ = Pixels.for_images(settings, images)
             return self
@@ -112,16 +112,18 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         )
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         names, threads = list(map(str, range(len(images)))), thread_count(self.n_jobs)
-        size = settings["sample"]
-        sample = sample_patches(Extractor.of(settings), images, names, classes, size, seed, threads)
+        words = settings_of(WordSettings, settings)
+        sample = sample_patches(
+            words.extractor, images, names, classes, words.sample, seed, threads
+        )
         kind = cast(type[LocalEncoder], encoder_type(settings["encoding"]))
-        self.encoder_ = kind.fit(settings, sample, seed, threads)
+        self.encoder_ = kind.fit(words, sample, seed, threads)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "encoder_")
         encoder = self.encoder_
-        images = Pictures(X, encoder.colour, encoder.max_side, self.reading_)
+        images = GivenImages(X, encoder.colour, encoder.max_side, self.reading_)
         rows, done = np.empty((len(images), encoder.n_features), np.float32), 0
         for chunk in encoder.chunks(images, thread_count(self.n_jobs)):
             rows[done : done + len(chunk)] = normalise(chunk, self.norm_)

@@ -1,29 +1,19 @@
 """`save` and `load`: estimators and image pipelines as model files."""
 
-import json
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.utils.validation import check_is_fitted
 
-from wordwood.datasets.reading import DEFAULT
+from wordwood import registry
 from wordwood.detection.detector import Detector, is_detector
 from wordwood.errors import InputError
-from wordwood.estimators.base import ModelEstimator, TakesImages
+from wordwood.estimators.base import DIAGNOSTICS, ModelEstimator, TakesImages
 from wordwood.estimators.fitted import FittedClassifier, FittedImageClassifier, FittedRegressor
-from wordwood.models.saved import MODEL, SavedModel
+from wordwood.estimators.image_encoder import ImageEncoder
+from wordwood.models.predictor import Predictor
+from wordwood.models.saved import MODEL
 from wordwood.store import StrPath
-
-_ESTIMATORS = (
-    "RandomForestClassifier",
-    "ExtraTreesClassifier",
-    "ExtraTreesRegressor",
-    "AdaBoostClassifier",
-    "SubwindowsClassifier",
-)
-_DIAGNOSTICS = {"feature_importances_": "importances", "levels_": "levels"}
 
 
 def save(fitted: Any, path: StrPath) -> None:
@@ -32,39 +22,16 @@ def save(fitted: Any, path: StrPath) -> None:
     *before, estimator = (
         [step for _, step in fitted.steps] if isinstance(fitted, Pipeline) else [fitted]
     )
-    if not isinstance(estimator, ModelEstimator) or [type(s).__name__ for s in before] not in (
+    if not isinstance(estimator, ModelEstimator) or list(map(type, before)) not in (
         [],
-        ["ImageEncoder"],
+        [ImageEncoder],
     ):
         raise InputError("save takes a wordwood estimator, alone or after one ImageEncoder")
-    check_is_fitted(estimator, "model_")
-    labels = getattr(estimator, "model_classes", getattr(estimator, "classes_", np.empty(0)))
-    layout = {
-        "n_features": estimator.model_.n_features,
-        "categorical": list(estimator.categories_),
-        "categories": list(estimator.categories_.values()),
-    }
-    layout |= getattr(before[0] if before else estimator, "reading_", DEFAULT).layout()
-    if hasattr(estimator, "feature_names_in_"):
-        layout["columns"] = estimator.feature_names_in_.tolist()
-    described = {
-        "name": type(estimator).__name__,
-        "parameters": estimator.get_params(),
-        "labels": labels.tolist(),
-        "label_type": labels.dtype.str,
-    }
-    SavedModel(
-        estimator.model_,
-        [str(label) for label in labels],
-        before[0].norm_ if before else estimator._norm,
-        before[0].encoder_.state() if before else None,
-        {"method": estimator.model_.type, "estimator": _plain(described), "layout": layout},
-        diagnostics={
-            key: getattr(estimator, name)
-            for name, key in _DIAGNOSTICS.items()
-            if hasattr(estimator, name)
-        },
-    ).save(path)
+    saved = estimator.stored()
+    for encoder in before:
+        saved.norm, saved.encoder = encoder.norm_, encoder.encoder_.state()
+        saved.about["layout"] |= encoder.reading_.layout()
+    saved.save(path)
 
 
 def load(path: StrPath) -> Any:
@@ -74,28 +41,24 @@ def load(path: StrPath) -> Any:
     """
     if is_detector(path):
         return Detector.load(path)
-    saved = SavedModel.load(path)
+    predictor = Predictor.checked(path)
     with MODEL.open(path):  # so that a fault below is reported as damage to this file
-        estimator = _estimator(saved)
-        if saved.encoder is None:
-            estimator._norm = saved.norm
+        estimator, norm = _estimator(predictor), predictor.saved.norm
+        if predictor.encoder is None:
+            estimator._norm = norm
             return estimator
-        from wordwood.encoding.encoder import load_encoder
-        from wordwood.estimators.image_encoder import ImageEncoder
-
-        encoder = load_encoder(saved.encoder)
-        if encoder.n_features != saved.model.n_features:
-            raise ValueError("its encoder and its model disagree in their number of features")
         return make_pipeline(
-            ImageEncoder.from_encoder(encoder, saved.norm, saved.reading), estimator
+            ImageEncoder.from_encoder(predictor.encoder, norm, predictor.reading), estimator
         )
 
 
-def _estimator(saved: SavedModel) -> ModelEstimator:
-    described, layout = saved.about.get("estimator", {}), saved.about.get("layout", {})
-    estimator: Any
-    if described.get("name") in _ESTIMATORS:
-        estimator = getattr(import_module("wordwood"), described["name"])(**described["parameters"])
+def _estimator(predictor: Predictor) -> ModelEstimator:
+    saved, layout = predictor.saved, predictor.layout
+    described = saved.about.get("estimator", {})
+    if home := registry.estimators().get(described.get("name")):
+        estimator = registry.member(*home)(**described["parameters"])
+        if isinstance(getattr(estimator, "class_weight", None), list):
+            estimator.class_weight = dict(estimator.class_weight)
     elif not saved.model.n_features:
         estimator = FittedImageClassifier()
     else:
@@ -105,7 +68,7 @@ def _estimator(saved: SavedModel) -> ModelEstimator:
         zip(layout.get("categorical", []), layout.get("categories", []), strict=True)
     )
     if isinstance(estimator, TakesImages):
-        estimator.reading_ = saved.reading
+        estimator.reading_ = predictor.reading
     if isinstance(estimator, FittedClassifier):
         estimator.set_classes(saved.classes)
     elif saved.classes:
@@ -116,14 +79,7 @@ def _estimator(saved: SavedModel) -> ModelEstimator:
             raise ValueError("its labels and its classes disagree")
     if layout.get("columns") and saved.encoder is None:
         estimator.feature_names_in_ = np.array(layout["columns"], object)
-    for name, key in _DIAGNOSTICS.items():
+    for name, key in DIAGNOSTICS.items():
         if key in saved.diagnostics:
             setattr(estimator, name, saved.diagnostics[key])
     return estimator
-
-
-def _plain(values: dict[str, Any]) -> dict[str, Any]:
-    """As JSON values; a RandomState becomes None."""
-    return json.loads(
-        json.dumps(values, default=lambda v: v.item() if isinstance(v, np.generic) else None)
-    )

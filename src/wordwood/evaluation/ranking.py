@@ -85,3 +85,17 @@ def rank_samples(columns: np.ndarray, targets: np.ndarray) -> State:
             ap[index] = precision.mean()
             curves[index] = precision[(steps * len(positives) - 1) // CURVE_POINTS]
     return {"ap": ap, "precision": curves, "top_samples": top, "top_scores": top_scores}
+
+
+def place_in_group(groups: np.ndarray) -> np.ndarray:
+    """For each sample, how many of its group come before it."""
+    order = np.argsort(groups, kind="stable")
+    ordered = groups[order]
+    place = np.empty(len(groups), np.int64)
+    place[order] = np.arange(len(groups)) - np.searchsorted(ordered, ordered)
+    return place
+
+
+def in_turns(targets: np.ndarray, count: int) -> np.ndarray:
+    """`count` samples, with the classes taking turns."""
+    return np.argsort(place_in_group(targets), kind="stable")[:count]

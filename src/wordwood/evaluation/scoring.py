@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 
 from wordwood.evaluation import metrics, ranking
-from wordwood.models.model import Model
+from wordwood.models.predictor import Predictor
 from wordwood.store import State
 
 MAX_STORED_SCORES = 10**7
@@ -24,14 +24,15 @@ _TRANSPOSED_ROWS = 256
 class Scorer:
     """Runs a model over chunks of data, and notes what that costs."""
 
-    def __init__(self, model: Model, targets: np.ndarray, threads: int) -> None:
-        self.model, self.targets, self.threads = model, targets, threads
+    def __init__(self, predictor: Predictor, targets: np.ndarray, threads: int) -> None:
+        self.model, self.prepared = predictor.model, predictor.prepared
+        self.targets, self.threads = targets, threads
         self.seconds = 0.0
         self.operations = 0.0
         self.trace: State | None = None
 
     def scores(self, chunks: Iterable[Any]) -> Iterator[np.ndarray]:
-        for number, data in enumerate(chunks):
+        for number, data in enumerate(map(self.prepared, chunks)):
             started = time.perf_counter()
             scores = self.model.scores(data, self.threads)
             self.seconds += time.perf_counter() - started

@@ -31,7 +31,7 @@ def write_predictions(path: Path, samples: Samples, evaluation: State) -> None:
         "image": samples.names(),
         "label": [samples.classes[index] for index in found["top_classes"][:, 0].tolist()],
         "score": found["top_scores"][:, 0].astype(float).round(7).tolist(),
-        "true_label": [samples.classes[index] for index in samples.targets.tolist()],
+        "true_label": samples.labels().tolist(),
         "true_rank": found["rank"].tolist(),
     }
     write_csv(path, list(columns), zip(*columns.values(), strict=True))

@@ -15,10 +15,10 @@ from wordwood.evaluation.metrics import CLASS_SCORES, NUMBER_SCORES
 from wordwood.store import Format, StrPath, get, put
 
 SUMMARY = Format("summary")
-Record = dict[str, Any]
+Row = dict[str, Any]
 
 LEADING = ("dataset", "method", "trees", "depth", "norm")
-REPLICA = ("replica", "split", "draw")
+REPLICA = ("replica", "split", "draw", "fold")
 SCORES = (*CLASS_SCORES, *NUMBER_SCORES)
 COSTS = (
     "train_seconds",
@@ -30,7 +30,16 @@ COSTS = (
     "train_memory",
     "test_memory",
 )
-_ALWAYS = (*LEADING, *REPLICA, "top1", "top5", "balanced_accuracy", "map", "train_seconds", "model")
+_ALWAYS = (
+    *LEADING,
+    *REPLICA[:3],
+    "top1",
+    "top5",
+    "balanced_accuracy",
+    "map",
+    "train_seconds",
+    "model",
+)
 _PATHS = ("model", "evaluation", "predictions", "split_table")
 
 
@@ -44,30 +53,28 @@ class Summary:
     code_version: str
     libraries: dict[str, str]
     settings: list[str]  # the columns that tell one cell from another
-    rows: list[Record]  # None where a column does not apply
-    selections: list[Record]
-    detectors: list[Record]
+    rows: list[Row]  # None where a column does not apply
+    selections: list[Row]
+    detectors: list[Row]
     figures: list[str]  # paths of figures files
     # By dataset, the settings of each encoder. Their defaults depend on the encoding, so the
     # resolved config lacks them.
-    features: dict[str, list[Record]] = field(default_factory=dict)
+    features: dict[str, list[Row]] = field(default_factory=dict)
 
     def header(self) -> list[str]:
         found = dict.fromkeys([*_ALWAYS, *(key for row in self.rows for key in row)])
-        first = dict.fromkeys(
-            [*LEADING, *self.settings, *REPLICA, "fold", "selected", *SCORES, *COSTS]
-        )
+        first = dict.fromkeys([*LEADING, *self.settings, *REPLICA, "selected", *SCORES, *COSTS])
         rest = [key for key in found if key not in first and key not in _PATHS]
         return [key for key in (*first, *rest, *_PATHS) if key in found]
 
-    def cells(self) -> list[list[Record]]:
+    def cells(self) -> list[list[Row]]:
         """The rows, with the replicas of each cell together."""
         groups = defaultdict(list)
         for row in self.rows:
             groups[json.dumps([row.get(key) for key in self.settings])].append(row)
         return list(groups.values())
 
-    def means(self) -> list[Record]:
+    def means(self) -> list[Row]:
         return [mean_of(replicas, self.settings) for replicas in self.cells()]
 
     def save(self, path: StrPath) -> None:
@@ -93,13 +100,13 @@ _PLAIN = ("study", "run", "created", "seed", "code_version", "libraries", "setti
 _JSON = ("config", "features", "selections", "detectors")
 
 
-def keys_of(records: Iterable[Record]) -> list[str]:
+def keys_of(records: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(key for record in records for key in record))
 
 
-def mean_of(replicas: Sequence[Record], settings: Sequence[str]) -> Record:
+def mean_of(replicas: Sequence[Row], settings: Sequence[str]) -> Row:
     """The mean of each measure over replicas, and its sample standard deviation as `_sd`."""
-    mean: Record = {key: replicas[0].get(key) for key in settings}
+    mean: Row = {key: replicas[0].get(key) for key in settings}
     mean["replicas"] = len(replicas)
     mean["selected"] = sum(bool(row["selected"]) for row in replicas)
     folds = len({row.get("fold") for row in replicas})
@@ -119,7 +126,7 @@ def mean_of(replicas: Sequence[Record], settings: Sequence[str]) -> Record:
     return mean
 
 
-def _put_table(file: h5py.File, name: str, header: list[str], rows: list[Record]) -> None:
+def _put_table(file: h5py.File, name: str, header: list[str], rows: list[Row]) -> None:
     table = file.create_group(name, track_order=True)
     for key in header:
         values = [row.get(key) for row in rows]
@@ -136,7 +143,7 @@ def _put_table(file: h5py.File, name: str, header: list[str], rows: list[Record]
             table[key].attrs["type"] = "json"
 
 
-def _get_table(table: h5py.Group) -> list[Record]:
+def _get_table(table: h5py.Group) -> list[Row]:
     columns = []
     for dataset in table.values():
         if dataset.attrs.get("type") == "json":

@@ -1,1 +1,1 @@
-"""Local descriptors of an image."""
+"""From images to rows: the config's `features`."""

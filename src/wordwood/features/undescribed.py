@@ -1,24 +1,23 @@
 """Finds the images that give no descriptor, so that a run can name them before it starts."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from wordwood.datasets.catalogue import Catalogue
 from wordwood.datasets.images import Images
-from wordwood.datasets.names import some
-from wordwood.datasets.survey import remembered
+from wordwood.datasets.survey import surveyed
+from wordwood.features.sift.extractor import Extractor
+from wordwood.names import some
 from wordwood.store import State
 
 PATIENCE = 12  # images in a row that have descriptors, after which the rest are taken to
 
 
-def undescribed(catalogue: Catalogue, settings: Mapping[str, Any], cache: Path | None) -> list[str]:
-    """A note on such images, if there are any. `settings` are those of an Extractor.
+def undescribed(catalogue: Catalogue, extractor: Extractor, cache: Path | None) -> list[str]:
+    """A note on such images, if there are any.
 
     Describing all would be most of a run. Images are tried from the flattest up, and from the
     smallest, for as long as some fail.
@@ -26,9 +25,7 @@ def undescribed(catalogue: Catalogue, settings: Mapping[str, Any], cache: Path |
     samples = replace(catalogue.samples, layout=catalogue.learnt_from(catalogue.samples))
 
     def examine() -> State:
-        from wordwood.features.extractor import Extractor  # OpenCV takes long to import
-
-        extractor, facts = Extractor.of(settings), catalogue.facts(samples)
+        facts = catalogue.facts(samples)
         images = Images(samples, extractor.colour, extractor.max_side)
         empty = np.zeros(len(samples), bool)
         spans = np.nan_to_num(facts["highs"] - facts["lows"]).max(axis=1)
@@ -42,10 +39,10 @@ def undescribed(catalogue: Catalogue, settings: Mapping[str, Any], cache: Path |
         return {"empty": np.flatnonzero(empty)}
 
     key, version = (
-        ["undescribed", samples.paths[0], dict(settings), samples.layout],
+        ["undescribed", samples.paths[0], vars(extractor), samples.layout],
         hashlib.sha256(samples.digests.data),
     )
-    empty = remembered([], key, cache, examine, version.digest())["empty"].tolist()
+    empty = surveyed([], key, cache, examine, version.digest())["empty"].tolist()
     if not empty:
         return []
     return [

@@ -1,1 +1,1 @@
-"""Fitted models: they score and store themselves, without importing scikit-learn."""
+"""What all fitted models share: their shape, their file, and the way from data to scores."""

@@ -1,27 +1,19 @@
 """The one shape that every fitted model has."""
 
-from importlib import import_module
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
+from wordwood import registry
 from wordwood.store import State
-
-# A model file's `type` is looked up here, so a file cannot name code to run.
-TYPES = {
-    "adaboost": "adaboost.Boosted",
-    "ecbnd": "ecbnd.Dichotomies",
-    "forest": "forest.Forest",
-    "neighbours": "neighbours.Neighbours",
-    "oblique": "oblique.ObliqueForest",
-    "subwindows": "subwindows.Subwindows",
-    "svm": "svm.OneVsRest",
-    "vote": "vote.Vote",
-}
 
 
 class Model(Protocol):
-    """A model may also have `trace(data, targets) -> State`: curves on the test set, to plot."""
+    """A model may also have what only it can show:
+
+    `trace(data, targets) -> State`: the state of Figures about the test set.
+    `vote_map(image, class_index) -> np.ndarray`: how much each pixel spoke for the class.
+    """
 
     type: ClassVar[str]
 
@@ -51,10 +43,9 @@ class Model(Protocol):
 
 
 def restore(type_name: str, state: State) -> Model:
-    if type_name not in TYPES:
+    if not (home := registry.model_types().get(type_name)):
         raise ValueError(f"unknown model type {type_name!r}, perhaps of a newer wordwood")
-    module, name = TYPES[type_name].split(".")
-    return getattr(import_module(f"wordwood.models.{module}"), name).from_state(state)
+    return registry.member(*home).from_state(state)
 
 
 def check_class_weights(weights: np.ndarray | None, n_classes: int) -> None:

@@ -24,10 +24,6 @@ class SavedModel:
     # Arrays for the browser, such as a forest's `levels` and `importances`.
     diagnostics: State = field(default_factory=dict)
 
-    @property
-    def reading(self) -> Reading:
-        return Reading.of(self.about.get("layout", {}))
-
     def save(self, path: StrPath, model_state: State | None = None) -> None:
         """`model_state` stands in for the model's own where that should link to other files."""
         refuse_other_formats(path)
@@ -49,5 +45,4 @@ class SavedModel:
             about = json.loads(state["about"])
             if state["format_version"] == 1:
                 about["layout"] = about.get("layout", {}) | Reading(version=1).layout()
-            Reading.of(about.get("layout", {}))
             return cls(model, **parts, about=about, diagnostics=state["diagnostics"])

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from wordwood.datasets.samples import SAMPLES, Samples
-from wordwood.encoding.matrix import Matrix
+from wordwood.evaluation.ranking import place_in_group
 from wordwood.evaluation.stored import EVALUATION
+from wordwood.features.matrix import Matrix
 from wordwood.store import State, get
 
 MAX_HIGHEST = 30
@@ -47,7 +48,7 @@ class Answers:
     def commonest(self, count: int) -> list[list[list[int]]]:
         """For each true class, its `count` commonest answers as (answer, count)."""
         found: list[list[list[int]]] = [[] for _ in self.classes]
-        for true, *answer in self.confusion[_place_in_group(self.confusion[:, 0]) < count].tolist():
+        for true, *answer in self.confusion[place_in_group(self.confusion[:, 0]) < count].tolist():
             found[true].append(answer)
         return found
 
@@ -59,24 +60,10 @@ class Answers:
         """
         n_classes = len(self.classes)
         answers = self.stored["by_sample"]["top_classes"][:, 0]
-        turn = _place_in_group(2 * self.targets + (answers == self.targets))
+        turn = place_in_group(2 * self.targets + (answers == self.targets))
         highest = self.stored["by_class"]["top_samples"][:, :MAX_HIGHEST]
         np.minimum.at(turn, highest.ravel(), np.tile(np.arange(highest.shape[1]), n_classes))
         for true, answer, _ in self.confused:
             members = np.flatnonzero((self.targets == true) & (answers == answer))
             turn[members] = np.minimum(turn[members], np.arange(len(members)) - 3)
         return np.argsort(turn, kind="stable")[:cap]
-
-
-def _place_in_group(groups: np.ndarray) -> np.ndarray:
-    """For each sample, how many of its group come before it."""
-    order = np.argsort(groups, kind="stable")
-    ordered = groups[order]
-    place = np.empty(len(groups), np.int64)
-    place[order] = np.arange(len(groups)) - np.searchsorted(ordered, ordered)
-    return place
-
-
-def balanced(targets: np.ndarray, count: int) -> np.ndarray:
-    """`count` samples, with the classes taking turns."""
-    return np.argsort(_place_in_group(targets), kind="stable")[:count]

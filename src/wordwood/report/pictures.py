@@ -1,31 +1,15 @@
-"""Thumbnails of test images, and maps of the parts that voted for an answer."""
-
-import io
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+"""Thumbnails of test images."""
 
 import numpy as np
-from PIL import Image
 
 from wordwood import progress
-from wordwood.datasets.images import Images
+from wordwood.datasets.images import Images, jpeg
 from wordwood.datasets.samples import Samples
 from wordwood.errors import InputError
-from wordwood.models.saved import SavedModel
-from wordwood.report.answers import Answers
 from wordwood.report.site import Site
+from wordwood.threads import in_order
 
 SIDE = 224
-
-
-def jpeg(pixels: np.ndarray, side: int | None = SIDE) -> bytes:
-    picture = Image.fromarray(pixels)
-    if side:
-        picture.thumbnail((side, side))
-    stream = io.BytesIO()
-    # Tiny pictures are shown enlarged, and their artefacts with them.
-    picture.save(stream, "JPEG", quality=80 if max(picture.size) > SIDE / 2 else 97)
-    return stream.getvalue()
 
 
 def keys(samples: Samples, which: np.ndarray) -> list[str]:
@@ -56,36 +40,15 @@ class Gallery:
             path = f"{self.folder}/{key}.jpg"
             if not self.site.has(path):
                 try:
-                    self.site.write(path, jpeg(images[named[key]]))
+                    self.site.write(path, jpeg(images[named[key]], SIDE))
                 except InputError:  # an older study's image may be gone
                     self.site.used.discard(self.site.reports / path)
                     return False
             return True
 
-        with ThreadPoolExecutor(self.threads) as pool:
-            made = progress.track(pool.map(make, new), "thumbnails", len(new))
-            self.made.update(zip(new, made, strict=True))
+        made = progress.track(in_order(make, new, self.threads), "thumbnails", len(new))
+        self.made.update(zip(new, made, strict=True))
 
     def close(self) -> None:
         made = [key for key, done in self.made.items() if done]
         self.site.script(f"{self.folder}/list.js", "THUMBNAILS", made)
-
-
-def vote_maps(site: Site, folder: str, answers: Answers, which: np.ndarray) -> list[int]:
-    """Write each image beside its votes for the model's answer. Returns those written."""
-    from matplotlib import colormaps
-
-    model: Any = SavedModel.load(answers.stored["model"].path).model
-    images = Images(answers.samples, colour=model.colour, max_side=model.max_side)
-    done = []
-    for index in which.tolist():
-        try:
-            image = images[index]
-        except InputError:
-            continue
-        votes = model.vote_map(image, int(answers.stored["by_sample"]["top_classes"][index, 0]))
-        heat = colormaps["magma"](votes / (votes.max() or 1), bytes=True)[..., :3]
-        plain = np.asarray(Image.fromarray(image).convert("RGB").resize(votes.shape[::-1]))
-        site.write(f"{folder}/votes-{index}.jpg", jpeg(np.hstack([plain, heat]), 2 * SIDE))
-        done.append(index)
-    return done

@@ -11,7 +11,8 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wordwood.report.blocks import Axis, Chart, HeatMap
+from wordwood.figures import Axis, Chart
+from wordwood.report.elements import HeatMap
 from wordwood.report.wording import SHARES, printable, written
 
 # After Okabe and Ito. Lines also differ by marker and dash, so none relies on its colour.

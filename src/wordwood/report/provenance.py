@@ -6,7 +6,7 @@ import subprocess
 from importlib import metadata
 
 from wordwood.home import HOME
-from wordwood.plan.fingerprint import library_version
+from wordwood.jobs.fingerprint import library_version
 
 _ALWAYS = ("snakemake", "numpy", "h5py", "opencv-python-headless", "faiss-cpu", "scikit-learn")
 

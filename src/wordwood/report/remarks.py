@@ -1,12 +1,12 @@
 """What has to be said beside a score, lest it mislead."""
 
-from wordwood.evaluation.summary import Record
+from wordwood.evaluation.summary import Row
 from wordwood.report.wording import written
 
 UNBALANCED = 1.1  # the largest class's share of the test, over an even share
 
 
-def remarks(mean: Record, score: str) -> list[str]:
+def remarks(mean: Row, score: str) -> list[str]:
     """`mean` is a row of the summary, or the mean of some."""
     found = [mean["caveat"]] if mean.get("caveat") else []
     if score != "mse" and mean.get("top1_chance", 0) > UNBALANCED * mean[f"{score}_chance"]:

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import repeat
@@ -14,13 +14,15 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from wordwood.cache import remembered
 from wordwood.evaluation.summary import keys_of
-from wordwood.report.blocks import Chart, HeatMap, Page, Table
+from wordwood.figures import Chart, Table
+from wordwood.report.elements import HeatMap, Page
 from wordwood.report.wording import printable
 from wordwood.spreadsheet import write_rows
-from wordwood.store import atomic
+from wordwood.store import State, atomic
 
-STAMP = "made.json"  # written last: it vouches for the rest of its folder
+RECEIPT = "made.h5"  # written last: it vouches for the rest of its folder
 
 
 @cache
@@ -60,26 +62,23 @@ class Site:
         text = json.dumps(value, separators=(",", ":"), allow_nan=False)
         self.write(path, f"window.{name} = {text};\n")
 
-    def stamped(self, folder: str, key: str) -> Any:
-        """What `stamp` noted, if `folder` is whole and was made for `key`. It is then kept."""
+    def kept(self, folder: str, rests_on: Any, write: Callable[[], Any]) -> Any:
+        """Have `write` fill a folder, unless it is whole and up to date. Gives its JSON value."""
         home = self.reports / folder
-        if not (home / STAMP).exists():
-            return None
-        stamp = json.loads((home / STAMP).read_text())
-        files = [home / name for name in (STAMP, *stamp["files"])]
-        if stamp["key"] != key or not all(file.exists() for file in files):
-            (home / STAMP).unlink()
-            return None
-        self.used.update(files)
-        return stamp["note"]
 
-    def stamp(self, folder: str, key: str, note: Any) -> None:
-        prefix = f"{self.reports / folder}/"
-        files = [
-            path.removeprefix(prefix) for path in map(str, self.used) if path.startswith(prefix)
-        ]
-        stamp = {"key": key, "note": note, "files": sorted(files)}
-        self.write(f"{folder}/{STAMP}", json.dumps(stamp))
+        def make() -> State:
+            note, prefix = write(), f"{home}/"
+            files = [
+                path.removeprefix(prefix) for path in map(str, self.used) if path.startswith(prefix)
+            ]
+            return {"note": json.dumps(note), "files": [RECEIPT, *files]}
+
+        def whole(found: State) -> bool:
+            return all((home / name).exists() for name in found["files"])
+
+        found = remembered(home / RECEIPT, (self.code, rests_on), make, whole)
+        self.used.update(home / name for name in found["files"])
+        return json.loads(found["note"])
 
     def tidy(self) -> None:
         """Delete what this build did not use."""
@@ -115,12 +114,16 @@ class _Exports:
         self.site, self.folder, self.stem = site, folder, stem
         self.taken: list[str] = []
 
+    @staticmethod
+    def numeric_columns(table: Table) -> list[bool]:
+        return [any(row[i].numeric for row in table.rows) for i in range(len(table.header))]
+
     def table(self, table: Table) -> str:
-        if not table.records:
+        if not table.csv_rows:
             rows = ([field.value for field in row] for row in table.rows)
             return self._csv(table.title, table.header, rows)
-        header = keys_of(table.records)
-        return self._csv(table.title, header, ([r.get(k) for k in header] for r in table.records))
+        header = keys_of(table.csv_rows)
+        return self._csv(table.title, header, ([r.get(k) for k in header] for r in table.csv_rows))
 
     def chart(self, chart: Chart) -> dict[str, Any]:
         rows = [

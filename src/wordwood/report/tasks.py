@@ -5,19 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from wordwood.evaluation.summary import Record, Summary, mean_of
+from wordwood.evaluation.summary import Row, Summary, mean_of
 from wordwood.report.wording import setting
 
 KINDS = ("encoding", "splitter")  # settings that bring other settings and defaults with them
 
 
 @dataclass(eq=False)
-class Entry:
+class ScoredCell:
     """One cell, with its replicas."""
 
     name: str
-    rows: list[Record]
-    mean: Record
+    rows: list[Row]
+    mean: Row
 
 
 @dataclass(eq=False)
@@ -25,42 +25,42 @@ class Task:
     """A dataset with one number of classes. Only within it are scores comparable."""
 
     title: str
-    entries: list[Entry]
+    cells: list[ScoredCell]
     settings: list[str]
 
     @property
     def score(self) -> str:
-        return "mse" if "mse" in self.entries[0].mean else "balanced_accuracy"
+        return "mse" if "mse" in self.cells[0].mean else "balanced_accuracy"
 
-    def loss(self, entry: Entry) -> float:
-        value = entry.mean[self.score]
+    def loss(self, cell: ScoredCell) -> float:
+        value = cell.mean[self.score]
         return value if self.score == "mse" else 1 - value
 
     @cached_property
-    def ranked(self) -> list[Entry]:
+    def ranked(self) -> list[ScoredCell]:
         """Those selected most often first, then by test score."""
-        return sorted(self.entries, key=lambda entry: (-entry.mean["selected"], self.loss(entry)))
+        return sorted(self.cells, key=lambda cell: (-cell.mean["selected"], self.loss(cell)))
 
     @cached_property
-    def by_interest(self) -> list[Entry]:
+    def by_interest(self) -> list[ScoredCell]:
         """`ranked`, but with the first of every method ahead of any method's second."""
-        firsts = {entry.mean["method"]: entry for entry in reversed(self.ranked)}
-        return sorted(self.ranked, key=lambda entry: firsts[entry.mean["method"]] is not entry)
+        firsts = {cell.mean["method"]: cell for cell in reversed(self.ranked)}
+        return sorted(self.ranked, key=lambda cell: firsts[cell.mean["method"]] is not cell)
 
     @cached_property
-    def headline(self) -> Entry:
+    def headline(self) -> ScoredCell:
         """The selected model, or else the one with the highest test score.
 
         Each split selects for itself, so the honest score is the mean over what they selected.
         """
-        chosen = [entry for entry in self.ranked if entry.mean["selected"]]
+        chosen = [cell for cell in self.ranked if cell.mean["selected"]]
         if not chosen:
             return self.ranked[0]
-        rows = [row for entry in chosen for row in entry.rows if row["selected"]]
+        rows = [row for cell in chosen for row in cell.rows if row["selected"]]
         others = f", or {len(chosen) - 1} more on other splits" if chosen[1:] else ""
         if len(rows) == 1 and chosen[0].rows[1:]:
             others = f", replica {rows[0]['replica']}"
-        return Entry(chosen[0].name + others, rows, mean_of(rows, self.settings))
+        return ScoredCell(chosen[0].name + others, rows, mean_of(rows, self.settings))
 
     @property
     def headline_label(self) -> str:
@@ -75,36 +75,36 @@ def tasks_of(summary: Summary) -> list[Task]:
         groups[rows[0]["dataset"], rows[0].get("classes")].append(rows)
     datasets = [dataset for dataset, _ in groups]
     tasks = []
-    for (dataset, classes), cells in groups.items():
-        means = [mean_of(rows, summary.settings) for rows in cells]
-        entries = list(map(Entry, _names(means, summary.settings), cells, means))
+    for (dataset, classes), replicas in groups.items():
+        means = [mean_of(rows, summary.settings) for rows in replicas]
+        cells = list(map(ScoredCell, _names(means, summary.settings), replicas, means))
         title = f"{dataset}, {classes} classes" if datasets.count(dataset) > 1 else dataset
-        tasks.append(Task(title, entries, summary.settings))
+        tasks.append(Task(title, cells, summary.settings))
     return tasks
 
 
-def varying(cells: Sequence[Record], settings: Iterable[str]) -> list[str]:
+def varying(means: Sequence[Row], settings: Iterable[str]) -> list[str]:
     """The settings that these cells sweep."""
-    return [key for key in settings if sweeping(cells, key)]
+    return [key for key in settings if sweeping(means, key)]
 
 
-def sweeping(cells: Sequence[Record], key: str) -> list[int]:
+def sweeping(means: Sequence[Row], key: str) -> list[int]:
     """Which cells are in a sweep of `key`. Defaults that merely follow their kind are no sweep."""
-    kinds = [() if key in KINDS else tuple(map(cell.get, KINDS)) for cell in cells]
+    kinds = [() if key in KINDS else tuple(map(mean.get, KINDS)) for mean in means]
     values = defaultdict(set)
-    for kind, cell in zip(kinds, cells, strict=True):
-        values[kind].add(cell.get(key))
+    for kind, mean in zip(kinds, means, strict=True):
+        values[kind].add(mean.get(key))
     return [index for index, kind in enumerate(kinds) if len(values[kind]) > 1]
 
 
-def _names(cells: Sequence[Record], settings: Sequence[str]) -> list[str]:
+def _names(means: Sequence[Row], settings: Sequence[str]) -> list[str]:
     """The method, its size, and what else tells a cell from the method's others."""
     shown = {}
-    for method in {cell["method"] for cell in cells}:
-        own = varying([cell for cell in cells if cell["method"] == method], settings)
+    for method in {mean["method"] for mean in means}:
+        own = varying([mean for mean in means if mean["method"] == method], settings)
         shown[method] = list(dict.fromkeys(["trees", "depth", *own]))
     names = []
-    for cell in cells:
-        keys = (key for key in shown[cell["method"]] if cell.get(key) is not None)
-        names.append(" ".join([cell["method"], *(setting(key, cell[key]) for key in keys)]))
+    for mean in means:
+        keys = (key for key in shown[mean["method"]] if mean.get(key) is not None)
+        names.append(" ".join([mean["method"], *(setting(key, mean[key]) for key in keys)]))
     return names

@@ -2,7 +2,7 @@
 
 from tabulate import tabulate
 
-from wordwood.evaluation.summary import Record, Summary
+from wordwood.evaluation.summary import Row, Summary
 from wordwood.report.remarks import remarks
 from wordwood.report.tasks import Task, tasks_of
 from wordwood.report.wording import detector_title, interval, printable, title, with_spread, written
@@ -30,32 +30,32 @@ def short_report(summary: Summary) -> str:
 def _table(task: Task) -> str:
     score = task.score
     others = ("r2",) if score == "mse" else ("top1", "map")
-    methods = {entry.mean["method"] for entry in task.entries}
+    methods = {cell.mean["method"] for cell in task.cells}
     shown = task.by_interest[: max(MAX_ROWS, len(methods))]
     rows = [
         [
-            entry.name + (" *" if entry.mean["selected"] else ""),
-            with_spread(entry.mean, score),
-            interval(entry.mean, score),
-            written(score, entry.mean[f"{score}_chance"]),
-            *(written(k, entry.mean.get(k)) for k in (*others, "train_seconds", "model_bytes")),
+            cell.name + (" *" if cell.mean["selected"] else ""),
+            with_spread(cell.mean, score),
+            interval(cell.mean, score),
+            written(score, cell.mean[f"{score}_chance"]),
+            *(written(k, cell.mean.get(k)) for k in (*others, "train_seconds", "model_bytes")),
         ]
-        for entry in task.ranked
-        if entry in shown
+        for cell in task.ranked
+        if cell in shown
     ]
     header = [printable(task.title), title(score), "95% interval", "Chance", *map(title, others)]
     header += ["Training", "Size"]
     align = ["left"] + ["right"] * (len(header) - 1)
     table = tabulate(rows, header, disable_numparse=True, colalign=align)
     lines = [table]
-    if hidden := len(task.entries) - len(shown):
+    if hidden := len(task.cells) - len(shown):
         lines.append(f"… and {hidden} more in reports/summary.csv")
     if not task.headline.mean["selected"]:  # or else they follow its verdict
         lines += [f"{task.headline.name}: {text}" for text in remarks(task.headline.mean, score)]
     return "\n".join(lines)
 
 
-def _verdict(task: Task, selections: list[Record]) -> list[str]:
+def _verdict(task: Task, selections: list[Row]) -> list[str]:
     mean, score, rows = task.headline.mean, task.score, task.headline.rows
     tests = f"over {len(rows)} {'folds' if rows[0].get('fold') is not None else 'replicas'}"
     lines = [
@@ -64,7 +64,7 @@ def _verdict(task: Task, selections: list[Record]) -> list[str]:
         f"({interval(mean, score)})",
         *remarks(mean, score),
     ]
-    names = {row["model"]: entry.name for entry in task.entries for row in entry.rows}
+    names = {row["model"]: cell.name for cell in task.cells for row in cell.rows}
     for selection in selections:
         if (name := names.get(selection["model"])) and "exported" in selection:
             which = "" if name == task.headline.name else f"{name} did best over all splits. "

@@ -1,1 +1,1 @@
-"""The tree core: how every method's trees are grown, stored and walked."""
+"""The tree core that all tree methods share: grower, splitters, walker and block files."""

@@ -7,12 +7,35 @@ from pathlib import Path
 import numpy as np
 
 from wordwood.machine import peak_memory
-from wordwood.store import Format, Link, State, get
+from wordwood.store import Format, Link, State, StrPath, get
 from wordwood.trees import levels
-from wordwood.trees.trees import Trees
+from wordwood.trees.growing import tree_seed
+from wordwood.trees.trees import Trees, importances
 
 BLOCK = Format("trees")
 HELD_BYTES = 32e6  # a forest with smaller files is read once; a larger one streams at each use
+
+
+@dataclass(frozen=True)
+class Block:
+    """Which of an ensemble's trees one job grows."""
+
+    first: int
+    end: int
+    seed: int
+
+    @classmethod
+    def covering(cls, n_trees: int, size: int, seed: int) -> list["Block"]:
+        return [cls(first, first + size, seed) for first in range(0, n_trees, size)]
+
+    @property
+    def name(self) -> str:
+        return f"trees{self.first + 1}-{self.end}"
+
+    @property
+    def draws(self) -> tuple[int, range]:
+        """The `seed` and `numbers` that `grow` takes."""
+        return tree_seed(self.seed), range(self.first, self.end)
 
 
 def write_block(path: Path, trees: Trees, record: np.ndarray, setup_seconds: float = 0) -> None:
@@ -27,7 +50,7 @@ def write_block(path: Path, trees: Trees, record: np.ndarray, setup_seconds: flo
 class Blocks:
     """The first `n_trees` of these files, cut at `depth`. They are read one file at a time."""
 
-    paths: Sequence[Path]
+    paths: Sequence[StrPath]
     n_trees: int
     depth: int | None
     n_features: int
@@ -46,8 +69,12 @@ class Blocks:
             if not wanted:
                 return
 
-    def growth(self) -> tuple[State, State]:
-        """The (training costs, level diagnostics) of just these trees and levels."""
+    def measured(self, rated: bool = False) -> tuple[State, State]:
+        """The (costs, diagnostics) of just these trees and levels; if `rated`, importances too."""
+        size, gains = 0, np.zeros(self.n_features)
+        for trees in self:
+            size += trees.compact().nbytes
+            gains += trees.gains(self.n_features) if rated else 0
         records: list[np.ndarray] = []
         memory = 0
         for path in self.paths:
@@ -57,10 +84,12 @@ class Blocks:
                 setup, memory = file.attrs["setup_seconds"], max(memory, file.attrs["memory"])
         total = levels.totals(records, self.depth)
         costs = {"train_seconds": setup + levels.seconds(total), "train_memory": memory}
-        return costs, levels.diagnostics(total)
+        costs |= {"model_bytes": size, "tree_bytes": size / self.n_trees}
+        rating = {"importances": importances(gains)} if rated else {}
+        return costs, {"levels": levels.diagnostics(total)} | rating
 
     def state(self) -> State:
-        links = [Link(path) for path in self.paths]
+        links = [Link(Path(path)) for path in self.paths]
         return {"files": links, "n_trees": self.n_trees, "depth": self.depth}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from wordwood.errors import InputError
 from wordwood.native import simd
+from wordwood.seeds import derive
 from wordwood.trees import _grow
 from wordwood.trees._grow import Splitter
 from wordwood.trees._splitters import RandomSplitter
@@ -14,6 +15,11 @@ from wordwood.trees.trees import Trees
 
 MAX_ROWS = 1 << 26  # the fixed-point entropy keeps 4 fractional bits here
 UNLIMITED = 2**31 - 1
+
+
+def tree_seed(seed: int) -> int:
+    """What a study's `seed` and an estimator's `random_state` both grow their trees from."""
+    return derive(seed, "trees")
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ def seconds(total: np.ndarray) -> float:
 
 
 def diagnostics(total: np.ndarray) -> State:
-    """E(F, l), G(F, l), NNP and NSP of the thesis, as docs/methods.md defines them."""
+    """E(F, l), G(F, l), NNP and NSP of the thesis, as docs/methods/forest.md defines them."""
     nodes, weight, impurity, gain, _ = total.T
     return {
         "entropy": impurity / weight,

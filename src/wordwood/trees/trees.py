@@ -13,6 +13,11 @@ from wordwood.trees import _shape
 _PER_SPLIT = ("feature", "threshold", "gain", "extra")
 
 
+def importances(gains: np.ndarray) -> np.ndarray:
+    """Each feature's share of all the gain."""
+    return gains / (gains.sum() or 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Trees:
     """One tree after another, each in depth-first order, left child first.
@@ -92,7 +97,7 @@ class Trees:
 
         return cls(**{column.name: joined(column.name) for column in fields(cls)})
 
-    def importances(self, n_features: int) -> np.ndarray:
+    def gains(self, n_features: int) -> np.ndarray:
         """Weight × gain, summed by feature."""
         return np.bincount(self.feature, self.gain, n_features)
 

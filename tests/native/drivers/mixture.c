@@ -1,5 +1,5 @@
 #include "driver.h"
-#include "encoding/mixture.h"
+#include "features/mixture.h"
 
 enum { POINTS = 203, WORDS = 70, COUNT = 128, LENGTH = 19, WIDTH = 32, CELLS = 3 };
 static uint8_t points[POINTS * LENGTH];

@@ -1,5 +1,5 @@
 #include "driver.h"
-#include "trees/oblique.h"
+#include "methods/forest/oblique/oblique.h"
 
 enum { ROWS = 301, LENGTH = 150, WIDTH = 64, CLASSES = 11 };
 static float values[ROWS * LENGTH], centre[LENGTH], scale[LENGTH], products[ROWS * WIDTH];

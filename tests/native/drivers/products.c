@@ -1,5 +1,5 @@
 #include "driver.h"
-#include "encoding/products.h"
+#include "features/products.h"
 
 enum { POINTS = 203, WORDS = 192, LENGTH = 68, WIDTH = 70 };
 static uint8_t points[POINTS * LENGTH], projected[POINTS * WIDTH];

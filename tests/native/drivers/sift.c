@@ -1,5 +1,5 @@
 #include "driver.h"
-#include "features/sift.h"
+#include "features/sift/sift.h"
 
 enum { WIDTH = 101, HEIGHT = 47 };
 static float image[WIDTH * HEIGHT];

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "driver.h"
-#include "svm/chi2.h"
-#include "svm/linear.h"
+#include "methods/svm/chi2.h"
+#include "methods/svm/linear.h"
 
 enum { ROWS = 50, WIDTH = 100 };
 static float rows[ROWS * WIDTH], inverses[ROWS * WIDTH], squares[ROWS], rates[ROWS];

@@ -12,9 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from wordwood.datasets.copies.links import Links
-from wordwood.datasets.names import some
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import components
+from wordwood.names import some
 
 FEWEST_IN_CHAIN = 5  # pictures of a class, unless they are all that it has
 FEWEST_IN_WIDE_CHAIN = 12  # of one that is less than half of any class

@@ -8,8 +8,8 @@ from wordwood.datasets.copies import _align
 from wordwood.datasets.copies.bands import COARSE, coarse_detail, fine_detail
 from wordwood.datasets.copies.proposals import propose
 from wordwood.datasets.looks import SIDE
-from wordwood.features.threads import in_order
 from wordwood.progress import track
+from wordwood.threads import in_order
 
 LEAST_COARSE = 0.8  # correlation, from which a pair is looked at closely
 # Plain pictures, such as digits, resemble each other by chance, and rich textures never do. So the

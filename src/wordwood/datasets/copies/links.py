@@ -10,7 +10,7 @@ import numpy as np
 
 from wordwood.datasets.looks import Looks, blank_thumbnails
 from wordwood.datasets.samples import Samples
-from wordwood.datasets.survey import remembered
+from wordwood.datasets.survey import surveyed
 from wordwood.machine import usable_cores
 from wordwood.store import State
 
@@ -37,7 +37,7 @@ def find_links(samples: Samples, looks: Sequence[Looks], cache: Path | None, sou
         return {"pairs": digests[pairs], "distances": distances}
 
     version = hashlib.sha256(digests.data).digest()
-    seen = remembered([], ["links", source], cache, search, version)
+    seen = surveyed([], ["links", source], cache, search, version)
     named = _variants(samples)
     distances = np.concatenate([seen["distances"], np.zeros(len(named), np.float32)])
     return Links(np.concatenate([seen["pairs"], named]), distances)

@@ -14,8 +14,8 @@ import numpy as np
 
 from wordwood.datasets.copies import _align
 from wordwood.datasets.copies.bands import COARSE, places
-from wordwood.features.threads import in_order
 from wordwood.progress import track
+from wordwood.threads import in_order
 
 TERMS = 64
 LEAST_MATCH = 0.68  # correlation of two signatures

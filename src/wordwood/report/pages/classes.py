@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from wordwood.evaluation.ranking import CURVE_POINTS
+from wordwood.figures import Axis, Chart, Section, Series, Table
 from wordwood.report import pictures
 from wordwood.report.answers import MAX_HIGHEST, MAX_TABULATED_CLASSES, Answers
-from wordwood.report.blocks import Axis, Chart, Section, Series, Table, field_of
+from wordwood.report.elements import field_of
 from wordwood.report.site import Site
 
 TOP_SHOWN = 5

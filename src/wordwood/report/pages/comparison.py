@@ -1,41 +1,42 @@
 """All methods on one task: a table, and error against each cost."""
 
-from wordwood.report.blocks import Axis, Card, Cards, Chart, Field, Section, Series, Table, field_of
+from wordwood import registry
+from wordwood.figures import Axis, Chart, Section, Series, Table
+from wordwood.report.elements import Card, Cards, Field, field_of
 from wordwood.report.remarks import remarks
-from wordwood.report.study import Study
-from wordwood.report.tasks import Entry, Task
+from wordwood.report.sitemap import StudyPages
+from wordwood.report.tasks import ScoredCell, Task
 from wordwood.report.wording import interval, title, with_spread, written
 
-BASELINE = "single_tree"
 _COSTS = ("operations_per_image", "seconds_per_image", "model_bytes", "train_seconds")
 
 
-def headline_card(study: Study, task: Task, label: str) -> Card:
-    entry, score = task.headline, task.score
-    chance = entry.mean[f"{score}_chance"]
+def headline_card(study: StudyPages, task: Task, label: str) -> Card:
+    cell, score = task.headline, task.score
+    chance = cell.mean[f"{score}_chance"]
     return Card(
         label,
-        with_spread(entry.mean, score),
+        with_spread(cell.mean, score),
         [
             f"{title(score)}; chance {written(score, chance)}",
-            f"95% interval {interval(entry.mean, score)}",
-            f"{entry.name} ({task.headline_label})",
-            *remarks(entry.mean, score),
+            f"95% interval {interval(cell.mean, score)}",
+            f"{cell.name} ({task.headline_label})",
+            *remarks(cell.mean, score),
         ],
-        study.href(entry.rows),
-        None if score == "mse" else (entry.mean[score], chance),
+        study.href(cell.rows),
+        None if score == "mse" else (cell.mean[score], chance),
     )
 
 
 def extent(task: Task) -> str:
     """Such as "20 classes, 800 test samples, 4 cells"."""
-    row = task.entries[0].rows[0]
+    row = task.cells[0].rows[0]
     counts = {"classes": row.get("classes"), "test samples": row.get("test_samples")}
-    counts["cells" if task.entries[1:] else "cell"] = len(task.entries)
+    counts["cells" if task.cells[1:] else "cell"] = len(task.cells)
     return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
 
 
-def sections(study: Study, task: Task) -> list[Section]:
+def sections(study: StudyPages, task: Task) -> list[Section]:
     error = "Error is the MSE" if task.score == "mse" else "Error is 1 − balanced accuracy"
     found = [
         Section("", blocks=[Cards([headline_card(study, task, "Result")])]),
@@ -45,7 +46,7 @@ def sections(study: Study, task: Task) -> list[Section]:
             [_errors(study, task)],
         ),
     ]
-    if task.entries[1:]:
+    if task.cells[1:]:
         charts = [_against(study, task, cost) for cost in _COSTS]
         found += [
             Section(
@@ -58,70 +59,71 @@ def sections(study: Study, task: Task) -> list[Section]:
     return found
 
 
-def _errors(study: Study, task: Task) -> Table:
-    methods = {entry.mean["method"] for entry in task.entries}
-    single = [entry for entry in task.ranked if entry.mean["method"] == BASELINE]
+def _errors(study: StudyPages, task: Task) -> Table:
+    methods = {cell.mean["method"] for cell in task.cells}
+    references = {method.reference for method in registry.methods().values()}
+    single = [cell for cell in task.ranked if cell.mean["method"] in references]
     baseline = task.loss(single[0]) if single else None
     # The papers set each variant of a method beside the single tree.
-    listed = task.entries if baseline else task.by_interest[: len(methods)]
+    listed = task.cells if baseline else task.by_interest[: len(methods)]
     unit = "mse" if task.score == "mse" else "error"
     costs = ("train_seconds", "seconds_per_image", "operations_per_image", "model_bytes")
-    rows, records = [], []
-    for entry in sorted(listed, key=task.loss):
-        loss, href = task.loss(entry), study.href(entry.rows, task.score)
-        record = {"model": entry.name, unit: loss, f"{unit}_sd": entry.mean[f"{task.score}_sd"]}
-        row = [study.name_field(entry), Field(with_spread(record, unit), loss, href)]
+    rows, csv_rows = [], []
+    for cell in sorted(listed, key=task.loss):
+        loss, href = task.loss(cell), study.href(cell.rows, task.score)
+        plain = {"model": cell.name, unit: loss, f"{unit}_sd": cell.mean[f"{task.score}_sd"]}
+        row = [study.name_field(cell), Field(with_spread(plain, unit), loss, href)]
         if baseline:
-            record["relative_error"] = loss / baseline
+            plain["relative_error"] = loss / baseline
             row.append(Field(f"{loss / baseline:.2f}", loss / baseline, href))
-        rows.append(row + [study.field(entry, cost) for cost in costs])
-        records.append(record | {cost: entry.mean.get(cost) for cost in costs})
+        rows.append(row + [study.field(cell, cost) for cost in costs])
+        csv_rows.append(plain | {cost: cell.mean.get(cost) for cost in costs})
     relative = ["Relative to single tree"] if baseline else []
     return Table(
         "Every cell" if baseline else "The best cell of each method",
         ["Model", title(unit), *relative, *map(title, costs)],
         rows,
-        records,
+        csv_rows,
     )
 
 
-def _cells(study: Study, task: Task) -> Table:
+def _cells(study: StudyPages, task: Task) -> Table:
     score = task.score
     others = ["r2"] if score == "mse" else ["top1", "top5", "map"]
     others += ["train_seconds", "seconds_per_image", "model_bytes", "tree_bytes", "train_memory"]
     rows = [
         [
-            study.name_field(entry),
-            study.field(entry, score, bar=True),
-            Field(interval(entry.mean, score), entry.mean.get(f"{score}_low")),
-            *(study.field(entry, column) for column in others),
-            field_of(len(entry.rows)),
+            study.name_field(cell),
+            study.field(cell, score, bar=True),
+            Field(interval(cell.mean, score), cell.mean.get(f"{score}_low")),
+            *(study.field(cell, column) for column in others),
+            field_of(len(cell.rows)),
         ]
-        for entry in task.ranked
+        for cell in task.ranked
     ]
     header = ["Model", title(score), "95% interval", *map(title, others), "Replicas"]
-    return Table("Scores and costs", header, rows, [entry.mean for entry in task.ranked])
+    return Table("Scores and costs", header, rows, [cell.mean for cell in task.ranked])
 
 
-def _against(study: Study, task: Task, cost: str) -> Chart:
-    def line(method: str, entries: list[Entry]) -> Series:
+def _against(study: StudyPages, task: Task, cost: str) -> Chart:
+    def line(method: str, cells: list[ScoredCell]) -> Series:
         return Series(
             method,
-            [entry.mean[cost] for entry in entries],
-            [task.loss(entry) for entry in entries],
-            [entry.mean[f"{task.score}_sd"] or 0 for entry in entries],
+            [cell.mean[cost] for cell in cells],
+            [task.loss(cell) for cell in cells],
+            [cell.mean[f"{task.score}_sd"] or 0 for cell in cells],
             joined=False,
-            links=[(study.href(entry.rows), entry.name) for entry in entries],
+            links=[(study.href(cell.rows), cell.name) for cell in cells],
         )
 
-    by_method: dict[str, list[Entry]] = {}
-    for entry in task.entries:
-        if entry.mean.get(cost):
-            by_method.setdefault(entry.mean["method"], []).append(entry)
+    by_method: dict[str, list[ScoredCell]] = {}
+    for cell in task.cells:
+        if cell.mean.get(cost):
+            by_method.setdefault(cell.mean["method"], []).append(cell)
     unit = "mse" if task.score == "mse" else "error"
     return Chart(
         f"{title(unit)} against {title(cost).lower()}",
         Axis(title(cost), cost, log=True),
         Axis(title(unit), unit),
-        [line(method, entries) for method, entries in by_method.items()],
+        [line(method, cells) for method, cells in by_method.items()],
     )

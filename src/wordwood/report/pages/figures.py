@@ -1,55 +1,39 @@
-"""The sections of a figures file or of a model's trace (see `evaluation.figures`)."""
+"""The sections of a figures file or of a model's trace."""
 
 import hashlib
 import io
-import json
 
-import numpy as np
 from PIL import Image
 
-from wordwood.report.blocks import Axis, Chart, Pictures, Section, Series, Table, field_of
+from wordwood.figures import Chart, Figures, Pictures, Section, Table
+from wordwood.report.elements import field_of
 from wordwood.report.site import Site
-from wordwood.store import State
 
 _SMALL = 300  # pixels: wider pictures get more room
 
 
-def sections(site: Site, folder: str, figures: State) -> list[Section]:
-    """Neighbouring sections that hold only curves share a row of the page."""
+def sections(site: Site, folder: str, figures: Figures) -> list[Section]:
+    """Neighbouring sections that hold only a chart share a row of the page."""
     found: list[Section] = []
-    for section in figures["sections"]:
-        title, text = section["title"], section.get("text", "")
-        blocks: list = []
-        if section.get("curves"):
-            blocks.append(_chart(section["curves"]))
-        if table := section.get("table"):
-            rows = [[field_of(value) for value in row] for row in json.loads(table["rows"])]
-            blocks.append(Table("The numbers", table["header"], rows))
-        if pictures := section.get("pictures"):
-            width = Image.open(io.BytesIO(pictures[0]["jpeg"])).width
-            blocks.append(Pictures([_picture(site, folder, p) for p in pictures], width > _SMALL))
-        if [type(block) for block in blocks] != [Chart]:
-            found.append(Section(title, text, blocks))
+    for section in figures.sections:
+        for block in section.blocks:
+            if isinstance(block, Table):
+                block.rows = [[field_of(value) for value in row] for row in block.rows]
+            elif isinstance(block, Pictures):
+                block.large = Image.open(io.BytesIO(block.pictures[0][0])).width > _SMALL
+                block.pictures = [
+                    (_saved(site, folder, jpeg), text) for jpeg, text in block.pictures
+                ]
+        if [type(block) for block in section.blocks] != [Chart]:
+            found.append(section)
             continue
-        blocks[0].title, blocks[0].caption = title, text
+        section.blocks[0].title, section.blocks[0].caption = section.title, section.text
         if not found or found[-1].title:
             found.append(Section(""))
-        found[-1].blocks = [*found[-1].blocks, *blocks]
+        found[-1].blocks = [*found[-1].blocks, *section.blocks]
     return found
 
 
-def _chart(curves: State) -> Chart:
-    x, y = (Axis(curves[f"{a}_label"], log=bool(curves.get(f"{a}_log"))) for a in "xy")
-    series = []
-    for line in curves["lines"]:
-        points = np.array([line["x"], line["y"]], float)
-        across, up = points[:, np.isfinite(points).all(axis=0)].tolist()
-        series.append(Series(line["label"], across, up))
-    return Chart(y.label, x, y, series)
-
-
-def _picture(site: Site, folder: str, picture: State) -> tuple[str, str]:
-    jpeg = picture["jpeg"].tobytes()
-    path = f"{folder}/picture-{hashlib.sha256(jpeg).hexdigest()[:12]}.jpg"
-    site.write(path, jpeg)
-    return path, picture["caption"]
+def _saved(site: Site, folder: str, jpeg: bytes) -> str:
+    site.write(path := f"{folder}/picture-{hashlib.sha256(jpeg).hexdigest()[:12]}.jpg", jpeg)
+    return path

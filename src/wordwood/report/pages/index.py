@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from wordwood.report.blocks import Field, Page, Section, Table, field_of
+from wordwood.figures import Section, Table
+from wordwood.report.elements import Field, Page, field_of
 from wordwood.report.pages import overview
-from wordwood.report.study import Study
+from wordwood.report.sitemap import StudyPages
 from wordwood.report.tasks import Task
 from wordwood.report.wording import interval, title
 
@@ -17,7 +18,7 @@ class Run:
     """A study's latest run, or an earlier one, which has only its summary."""
 
     label: str
-    study: Study  # the latest run, which has the pages
+    study: StudyPages  # the latest run, which has the pages
     tasks: list[Task]
     created: str
     code_version: str
@@ -25,7 +26,7 @@ class Run:
     latest: bool
 
 
-def page(studies: list[tuple[Study, overview.Contents]], runs: list[Run]) -> Page:
+def page(studies: list[tuple[StudyPages, overview.Contents]], runs: list[Run]) -> Page:
     """`studies` come latest first."""
     sections = [
         Section(
@@ -52,33 +53,33 @@ def _label(run: Run) -> Field:
 
 
 def _models(pairs: list[tuple[Run, Task]]) -> Table:
-    means = [entry.mean for _, task in pairs for entry in task.entries]
+    means = [cell.mean for _, task in pairs for cell in task.cells]
     columns = [key for key in (*_MEASURES, *_COSTS) if any(key in mean for mean in means)]
-    rows, records = [], []
+    rows, csv_rows = [], []
     for run, task in pairs:
-        for entry in task.ranked:
-            named = [run.study.name_field(entry), field_of(run.label), field_of(task.title)]
-            measures = [run.study.field(entry, key, bar=key == task.score) for key in columns]
-            rows.append([*named, field_of(entry.mean["method"]), *measures])
-            records.append({"study": run.label} | entry.mean)
+        for cell in task.ranked:
+            named = [run.study.name_field(cell), field_of(run.label), field_of(task.title)]
+            measures = [run.study.field(cell, key, bar=key == task.score) for key in columns]
+            rows.append([*named, field_of(cell.mean["method"]), *measures])
+            csv_rows.append({"study": run.label} | cell.mean)
     filters = ["Study", "Dataset", "Method"]
-    return Table("Cells", ["Model", *filters, *map(title, columns)], rows, records, filters)
+    return Table("Cells", ["Model", *filters, *map(title, columns)], rows, csv_rows, filters)
 
 
 def _compared(pairs: list[tuple[Run, Task]]) -> Table:
     rows = []
     for run, task in sorted(pairs, key=lambda pair: pair[1].title):
-        entry, score = task.headline, task.score
+        cell, score = task.headline, task.score
         rows.append(
             [
                 field_of(task.title),
                 _label(run),
-                field_of(entry.name, href=run.study.href(entry.rows)),
+                field_of(cell.name, href=run.study.href(cell.rows)),
                 field_of(task.headline_label),
                 field_of(title(score)),
-                run.study.field(entry, score, bar=True),
-                field_of(interval(entry.mean, score)),
-                field_of(entry.mean[f"{score}_chance"], score),
+                run.study.field(cell, score, bar=True),
+                field_of(interval(cell.mean, score)),
+                field_of(cell.mean[f"{score}_chance"], score),
             ]
         )
     header = [
@@ -100,7 +101,7 @@ def _runs(runs: list[Run]) -> Table:
             _label(run),
             field_of(run.created),
             field_of(run.code_version),
-            field_of(sum(len(entry.rows) for task in run.tasks for entry in task.entries)),
+            field_of(sum(len(cell.rows) for task in run.tasks for cell in task.cells)),
             *(
                 field_of(name, href=f"{run.files}/{name}")
                 for name in ("summary.csv", "config.yaml")

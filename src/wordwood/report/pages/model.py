@@ -5,30 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from wordwood.evaluation.summary import COSTS, SCORES, Record
+from wordwood.evaluation.summary import COSTS, SCORES, Row
+from wordwood.figures import Axis, Chart, Figures, Pictures, Section, Series, Table
 from wordwood.models.saved import MODEL
-from wordwood.plan.artefact import short_hash
-from wordwood.report import pictures
-from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers, balanced
-from wordwood.report.blocks import (
-    Axis,
-    Card,
-    Cards,
-    Chart,
-    Facts,
-    Field,
-    HeatMap,
-    Page,
-    Pictures,
-    Section,
-    Series,
-    Table,
-    field_of,
-)
+from wordwood.names import short_hash
+from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers
+from wordwood.report.elements import Card, Cards, Facts, Field, HeatMap, Page, field_of
 from wordwood.report.pages import classes, figures
 from wordwood.report.remarks import remarks
 from wordwood.report.site import Site
-from wordwood.report.study import Shown, Study
+from wordwood.report.sitemap import ModelPages, StudyPages
 from wordwood.report.wording import SHARES, interval, title, written
 from wordwood.store import State, get
 
@@ -38,20 +24,23 @@ MAX_WORST = 50
 _TABS = {"index": "Model", "classes": "Classes", "images": "Images"}
 
 
-def write(site: Site, study: Study, shown: Shown) -> None:
+def write(site: Site, study: StudyPages, shown: ModelPages) -> None:
     """Write the model's pages, unless they are there."""
-    siblings = [study.href([row]) for row in shown.entry.rows]
+    siblings = [study.href([row]) for row in shown.cell.rows]
     crumbs = [*study.crumbs, (f"{study.task_folder(shown.task)}/index.html", shown.task.title)]
     given = {key: value for key, value in shown.row.items() if value is not None}
     detail = shown.drawn, shown.explained, study.caps.images, study.caps.vote_maps
-    key = site.name(sorted(given.items()), shown.name, detail, siblings, crumbs)
+    rests_on = sorted(given.items()), shown.name, detail, siblings, crumbs
     axes = classes.curve_axes(site, study.folder)
-    if site.stamped(shown.folder, key):
-        return
+    site.kept(shown.folder, rests_on, lambda: _write(site, study, shown, crumbs, axes))
+
+
+def _write(
+    site: Site, study: StudyPages, shown: ModelPages, crumbs: list[tuple[str, str]], axes: str
+) -> None:
     answers, folder = Answers(shown.row["evaluation"]), shown.folder
     with MODEL.open(shown.row["model"]) as file:
         about = json.loads(file.attrs["about"])
-        has_votes = file.attrs["type"] == "subwindows"
         levels = get(file["diagnostics/levels"]) if "diagnostics/levels" in file else None
 
     def page(name: str, sections: list[Section], **more: Any) -> None:
@@ -64,11 +53,10 @@ def write(site: Site, study: Study, shown: Shown) -> None:
     sections = [_headline(study, shown.row)]
     if answers.classes:
         listed = answers.listed(study.caps.images)
-        voted = []
-        if shown.explained and study.caps.vote_maps and has_votes:
-            right = answers.stored["by_sample"]["rank"][listed] == 1
-            both = listed[balanced(right, study.caps.vote_maps)]
-            voted = pictures.vote_maps(site, folder, answers, both)
+        maps = answers.stored.get("vote_maps", [])[: study.caps.vote_maps * shown.explained]
+        voted = [own["sample"] for own in maps]
+        for own in maps:
+            site.write(f"{folder}/votes-{own['sample']}.jpg", own["jpeg"].tobytes())
         site.script(
             f"{folder}/data.js", "MODEL", classes.viewer_data(answers, listed) | {"voted": voted}
         )
@@ -81,12 +69,11 @@ def write(site: Site, study: Study, shown: Shown) -> None:
     if levels:
         sections.append(_levels(levels, bool(answers.classes), shown.drawn))
     if shown.explained and answers.stored.get("trace"):
-        sections += figures.sections(site, folder, answers.stored["trace"])
+        sections += figures.sections(site, folder, Figures.from_state(answers.stored["trace"]))
     page("index.html", [*sections, _scores(study, shown), _record(shown, about)])
-    site.stamp(folder, key, True)
 
 
-def _headline(study: Study, row: Record) -> Section:
+def _headline(study: StudyPages, row: Row) -> Section:
     cards = [
         Card(
             title(key),
@@ -102,7 +89,7 @@ def _headline(study: Study, row: Record) -> Section:
     return Section("", " ".join(remarks(row, score)), [Cards(cards)])
 
 
-def _confusion(answers: Answers, shown: Shown) -> Section:
+def _confusion(answers: Answers, shown: ModelPages) -> Section:
     names, count = answers.classes, answers.stored["by_class"]["count"].tolist()
 
     def href(true: int, answer: int) -> str:
@@ -188,7 +175,7 @@ def _levels(levels: State, of_classes: bool, drawn: bool) -> Section:
     return Section("Levels", text, blocks)
 
 
-def _scores(study: Study, shown: Shown) -> Section:
+def _scores(study: StudyPages, shown: ModelPages) -> Section:
     row, score = shown.row, shown.task.score
     rows = [
         [field_of(title(key)), field_of(row[key], key, study.href([row], key))]
@@ -198,11 +185,11 @@ def _scores(study: Study, shown: Shown) -> Section:
     ]
     header = ["Score", "Value", "95% interval from", "to", "Chance"]
     blocks = [Table("On the test set", header, rows)]
-    if shown.entry.rows[1:]:
+    if shown.cell.rows[1:]:
         rows = [
             [Field(f"replica {other['replica']}", other["replica"], study.href([other]))]
             + [field_of(other[key], key) for key in ("split", "draw", score)]
-            for other in shown.entry.rows
+            for other in shown.cell.rows
         ]
         blocks.append(
             Table("Replicas of this cell", ["Replica", "Split", "Draw", title(score)], rows)
@@ -210,7 +197,7 @@ def _scores(study: Study, shown: Shown) -> Section:
     return Section("Scores", blocks=blocks)
 
 
-def _record(shown: Shown, about: dict[str, Any]) -> Section:
+def _record(shown: ModelPages, about: dict[str, Any]) -> Section:
     row, made = shown.row, about.get("provenance", {})
     costs = {title(key): written(key, row[key]) for key in COSTS if row.get(key) is not None}
     columns = {key: row[key] for key in shown.task.settings if row[key] is not None}

@@ -3,9 +3,10 @@
 import yaml
 
 from wordwood.evaluation.summary import keys_of
-from wordwood.report.blocks import Cards, Facts, Links, Listing, Page, Section, Table, field_of
+from wordwood.figures import Section, Table
+from wordwood.report.elements import Cards, Facts, Links, Page, Verbatim, field_of
 from wordwood.report.pages.comparison import headline_card
-from wordwood.report.study import Study
+from wordwood.report.sitemap import StudyPages
 from wordwood.report.wording import detector_title
 
 Link = tuple[str, str]
@@ -13,7 +14,7 @@ Link = tuple[str, str]
 Contents = dict[str, list]
 
 
-def results(study: Study, contents: Contents) -> list:
+def results(study: StudyPages, contents: Contents) -> list:
     """Blocks that lead into a study."""
     cards = []
     for task, tabs in zip(study.tasks, contents["tasks"], strict=True):
@@ -28,12 +29,12 @@ def results(study: Study, contents: Contents) -> list:
     return blocks + ([Links(contents["figures"])] if contents["figures"] else [])
 
 
-def page(study: Study, contents: Contents, files: list[str]) -> Page:
+def page(study: StudyPages, contents: Contents, files: list[str]) -> Page:
     summary = study.summary
     made = {"Run": summary.run, "Made": summary.created, "Seed": summary.seed}
     used = {"Resolved config": summary.config, "Feature settings": summary.features}
     listings = [
-        Listing(name, yaml.safe_dump(value, allow_unicode=True, default_flow_style=None))
+        Verbatim(name, yaml.safe_dump(value, allow_unicode=True, default_flow_style=None))
         for name, value in used.items()
         if value
     ]

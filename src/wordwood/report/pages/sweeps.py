@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wordwood.report.blocks import Axis, Chart, HeatMap, Section, Series, Table, field_of
-from wordwood.report.study import Study
-from wordwood.report.tasks import Entry, Task, sweeping, varying
+from wordwood import registry
+from wordwood.figures import Axis, Chart, Section, Series, Table
+from wordwood.report.elements import HeatMap, field_of
+from wordwood.report.sitemap import StudyPages
+from wordwood.report.tasks import ScoredCell, Task, sweeping, varying
 from wordwood.report.wording import setting, title, written
 
 _SIZES = ("depth", "trees")
@@ -20,11 +22,11 @@ MAX_REPLICATED = 12
 class Sweep:
     methods: list[str]
     column: str
-    lines: dict[str, list[Entry]]
+    lines: dict[str, list[ScoredCell]]
     held: list[str]  # each method's other settings that vary, in words
 
 
-def sections(study: Study, task: Task) -> list[Section]:
+def sections(study: StudyPages, task: Task) -> list[Section]:
     found = []
     costed: set[str] = set()
     # A method's first sweep, the longest, shows every measure; its others show the main score.
@@ -40,84 +42,88 @@ def _order(sweep: Sweep) -> tuple[bool, int]:
     return sweep.column != "depth", -max(map(len, sweep.lines.values()))
 
 
-def _sweeps(study: Study, task: Task) -> Iterator[Sweep]:
-    dataset = task.entries[0].mean["dataset"]
-    subsets = [t for t in study.tasks if t.entries[0].mean["dataset"] == dataset]
+def _sweeps(study: StudyPages, task: Task) -> Iterator[Sweep]:
+    dataset = task.cells[0].mean["dataset"]
+    subsets = [t for t in study.tasks if t.cells[0].mean["dataset"] == dataset]
     for column in task.settings:
         # Class subsets are tasks of their own, so that sweep reaches into the dataset's others.
-        pool = [entry for t in (subsets if column == "classes" else [task]) for entry in t.entries]
+        pool = [cell for t in (subsets if column == "classes" else [task]) for cell in t.cells]
         families = defaultdict(list)
-        for method in dict.fromkeys(entry.mean["method"] for entry in task.entries):
-            own = [entry for entry in pool if entry.mean["method"] == method]
-            if own := [own[i] for i in sweeping([entry.mean for entry in own], column)]:
-                # T means another thing to each method, but ECBND's two share their trees.
-                family = method.removesuffix("_sb").removesuffix("_fba")
+        for method in dict.fromkeys(cell.mean["method"] for cell in task.cells):
+            own = [cell for cell in pool if cell.mean["method"] == method]
+            if own := [own[i] for i in sweeping([cell.mean for cell in own], column)]:
+                # T means another thing to each method, unless they share their trees.
+                family = next(
+                    (name for name, m in registry.methods().items() if method in m.variants), method
+                )
                 families[family if column in _SIZES else ""].append(own)
         for family in families.values():
             yield _sweep(task, column, family)
 
 
-def _sweep(task: Task, column: str, family: list[list[Entry]]) -> Sweep:
+def _sweep(task: Task, column: str, family: list[list[ScoredCell]]) -> Sweep:
     lines, held = {}, []
     for own in family:
         method = own[0].mean["method"]
         others = [key for key in varying([e.mean for e in own], task.settings) if key != column]
         by_trees = len(family) == 1 and "trees" in others
         others = [key for key in others if not (by_trees and key == "trees")]
-        best = next(entry.mean for entry in task.ranked if entry.mean["method"] == method)
+        best = next(cell.mean for cell in task.ranked if cell.mean["method"] == method)
         if others:
             held.append(" ".join([method, *(setting(key, best[key]) for key in others)]))
         groups = defaultdict(list)
-        for entry in own:
-            groups[setting("trees", entry.mean["trees"]) if by_trees else method].append(entry)
-        for label, entries in groups.items():
-            lines[label] = _nearest(task, entries, column, {key: best[key] for key in others})
+        for cell in own:
+            groups[setting("trees", cell.mean["trees"]) if by_trees else method].append(cell)
+        for label, cells in groups.items():
+            lines[label] = _nearest(task, cells, column, {key: best[key] for key in others})
     methods = [own[0].mean["method"] for own in family]
     return Sweep(methods, column, lines, held)
 
 
-def _nearest(task: Task, entries: list[Entry], column: str, held: dict[str, Any]) -> list[Entry]:
+def _nearest(
+    task: Task, cells: list[ScoredCell], column: str, held: dict[str, Any]
+) -> list[ScoredCell]:
     """At each value of `column`, the cell that differs least from the settings `held`."""
 
-    def distance(entry: Entry) -> tuple[int, float]:
-        return sum(entry.mean[key] != value for key, value in held.items()), task.loss(entry)
+    def distance(cell: ScoredCell) -> tuple[int, float]:
+        return sum(cell.mean[key] != value for key, value in held.items()), task.loss(cell)
 
     points = defaultdict(list)
-    for entry in entries:
-        points[entry.mean[column]].append(entry)
+    for cell in cells:
+        points[cell.mean[column]].append(cell)
     return [min(found, key=distance) for found in points.values()]
 
 
-def _values(entries: Sequence[Entry], column: str) -> list[Any]:
+def _values(cells: Sequence[ScoredCell], column: str) -> list[Any]:
     """Numbers in order, then the rest as the config lists them."""
-    values = dict.fromkeys(entry.mean[column] for entry in entries)
+    values = dict.fromkeys(cell.mean[column] for cell in cells)
     return sorted(values, key=lambda value: (0, value) if field_of(value).numeric else (1, 0))
 
 
-def _section(study: Study, task: Task, sweep: Sweep, measures: list[str], full: bool) -> Section:
-    entries = [entry for line in sweep.lines.values() for entry in line]
-    if all(math.isclose(e.mean.get("top1", -1), e.mean[task.score]) for e in entries):
+def _section(
+    study: StudyPages, task: Task, sweep: Sweep, measures: list[str], full: bool
+) -> Section:
+    cells = [cell for line in sweep.lines.values() for cell in line]
+    if all(math.isclose(e.mean.get("top1", -1), e.mean[task.score]) for e in cells):
         measures = measures[1:]  # with classes of one size, the two are equal
-    measures = [key for key in measures if all(key in entry.mean for entry in entries)]
+    measures = [key for key in measures if all(key in cell.mean for cell in cells)]
     blocks: list[Any] = [_chart(study, sweep, key) for key in (measures if full else measures[:1])]
     if sweep.column == "depth" and len(sweep.methods) == 1 and len(sweep.lines) > 1:
-        blocks.append(_heat_map(study, task, entries))
+        blocks.append(_heat_map(study, task, cells))
     listed = measures if full else [key for key in measures if key not in _COSTS][:3]
-    rows = [
-        [study.name_field(entry), *(study.field(entry, key) for key in listed)] for entry in entries
-    ]
-    header, records = ["Model", *map(title, listed)], [entry.mean for entry in entries]
-    blocks.append(Table(f"By {sweep.column}", header, rows, records, folded=full))
+    rows = [[study.name_field(cell), *(study.field(cell, key) for key in listed)] for cell in cells]
+    header, csv_rows = ["Model", *map(title, listed)], [cell.mean for cell in cells]
+    blocks.append(Table(f"By {sweep.column}", header, rows, csv_rows, folded=full))
     text = f"Other settings are those of the best cell: {'; '.join(sweep.held)}. "
-    spread = "Bars are ± 1 sd over replicas." if any(e.rows[1:] for e in entries) else ""
+    spread = "Bars are ± 1 sd over replicas." if any(e.rows[1:] for e in cells) else ""
     heading = f"{title(sweep.column)}: {', '.join(sweep.methods)}"
     return Section(heading, (text if sweep.held else "") + spread, blocks)
 
 
-def _chart(study: Study, sweep: Sweep, measure: str) -> Chart:
+def _chart(study: StudyPages, sweep: Sweep, measure: str) -> Chart:
     column = sweep.column
-    entries = [entry for line in sweep.lines.values() for entry in line]
-    values = _values(entries, column)
+    cells = [cell for line in sweep.lines.values() for cell in line]
+    values = _values(cells, column)
     numeric = all(field_of(value).numeric for value in values)
     if numeric:
         x = Axis(title(column), log=values[0] > 0 and values[-1] >= 25 * values[0])
@@ -125,26 +131,26 @@ def _chart(study: Study, sweep: Sweep, measure: str) -> Chart:
         x = Axis(title(column), categories=[written("", value) for value in values])
     series = []
     for label, line in sweep.lines.items():
-        line = sorted(line, key=lambda entry: values.index(entry.mean[column]))
+        line = sorted(line, key=lambda cell: values.index(cell.mean[column]))
         places = [e.mean[column] if numeric else values.index(e.mean[column]) for e in line]
         links = [
             (study.href(e.rows, measure), f"{e.name}: {written(measure, e.mean[measure])}")
             for e in line
         ]
-        sd = [entry.mean[f"{measure}_sd"] or 0 for entry in line]
-        words = sum(not field_of(entry.mean[column]).numeric for entry in line)
-        heights = [entry.mean[measure] for entry in line]
+        sd = [cell.mean[f"{measure}_sd"] or 0 for cell in line]
+        words = sum(not field_of(cell.mean[column]).numeric for cell in line)
+        heights = [cell.mean[measure] for cell in line]
         series.append(Series(label, places, heights, sd, words < len(line), links, words))
-    costs = [entry.mean[measure] for entry in entries]
+    costs = [cell.mean[measure] for cell in cells]
     y = Axis(title(measure), measure, log=measure in _COSTS and max(costs) > 30 * min(costs))
     return Chart(title(measure), x, y, series)
 
 
-def _heat_map(study: Study, task: Task, entries: list[Entry]) -> HeatMap:
-    trees, depths = _values(entries, "trees"), _values(entries, "depth")
-    places = {(trees.index(e.mean["trees"]), depths.index(e.mean["depth"])): e for e in entries}
+def _heat_map(study: StudyPages, task: Task, cells: list[ScoredCell]) -> HeatMap:
+    trees, depths = _values(cells, "trees"), _values(cells, "depth")
+    places = {(trees.index(e.mean["trees"]), depths.index(e.mean["depth"])): e for e in cells}
     score = task.score
-    scores = {place: entry.mean[score] for place, entry in places.items()}
+    scores = {place: cell.mean[score] for place, cell in places.items()}
     return HeatMap(
         f"{title(score)} by T and D",
         title("trees"),
@@ -155,25 +161,25 @@ def _heat_map(study: Study, task: Task, entries: list[Entry]) -> HeatMap:
         scores,
         scores,
         {
-            place: field_of(entry.mean[score], score, study.href(entry.rows, score))
-            for place, entry in places.items()
+            place: field_of(cell.mean[score], score, study.href(cell.rows, score))
+            for place, cell in places.items()
         },
     )
 
 
-def _replicas(study: Study, task: Task) -> list[Section]:
-    entries = [entry for entry in task.by_interest if entry.rows[1:]][:MAX_REPLICATED]
-    if not entries:
+def _replicas(study: StudyPages, task: Task) -> list[Section]:
+    cells = [cell for cell in task.by_interest if cell.rows[1:]][:MAX_REPLICATED]
+    if not cells:
         return []
     score = task.score
-    pairs = [(index, row) for index, entry in enumerate(entries) for row in entry.rows]
+    pairs = [(index, row) for index, cell in enumerate(cells) for row in cell.rows]
     links = [(study.href([row], score), f"replica {row['replica']}") for _, row in pairs]
     line = Series("replica", [i for i, _ in pairs], [r[score] for _, r in pairs], (), False, links)
-    x = Axis("", categories=[entry.name for entry in entries])
+    x = Axis("", categories=[cell.name for cell in cells])
     rows = [
-        [study.name_field(entry), field_of(len(entry.rows)), study.field(entry, score)]
-        + [field_of(pick(row[score] for row in entry.rows), score) for pick in (min, max)]
-        for entry in entries
+        [study.name_field(cell), field_of(len(cell.rows)), study.field(cell, score)]
+        + [field_of(pick(row[score] for row in cell.rows), score) for pick in (min, max)]
+        for cell in cells
     ]
     return [
         Section(

@@ -1,23 +1,24 @@
 """Sample patches of each visual word, the most useful words first."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from wordwood.datasets.images import Images
-from wordwood.encoding.encoder import load_encoder
-from wordwood.encoding.matrix import Matrix
-from wordwood.encoding.normalise import normalise
+from wordwood.datasets.images import Images, jpeg
 from wordwood.errors import InputError
+from wordwood.evaluation.ranking import in_turns
+from wordwood.features.encoder import load_encoder
+from wordwood.features.matrix import Matrix
+from wordwood.features.normalise import normalise
+from wordwood.figures import Section, Table
 from wordwood.models.saved import MODEL
-from wordwood.report.answers import Answers, balanced
-from wordwood.report.blocks import Section, Table, Word, Words, field_of
-from wordwood.report.pictures import jpeg
+from wordwood.report.answers import Answers
+from wordwood.report.elements import Word, Words, field_of
 from wordwood.report.site import Site
-from wordwood.report.study import Shown, Study
+from wordwood.report.sitemap import ModelPages, StudyPages
 from wordwood.store import get
+from wordwood.threads import in_order
 
 PATCHES, PATCH_SIDE = 8, 32
 SHEET_ROWS = 100
@@ -25,7 +26,9 @@ MAX_SCANNED = 100  # images that patches are cut from
 MAX_MEASURED = 2000  # histograms that words are measured on
 
 
-def sections(site: Site, study: Study, models: list[Shown], threads: int) -> list[Section]:
+def sections(
+    site: Site, study: StudyPages, models: list[ModelPages], threads: int
+) -> list[Section]:
     """For the best model on words that rates its features, or else the best on words."""
     on_words = [shown for shown in models if shown.row.get("encoding") == "bovw"]
     if not on_words or not study.caps.words:
@@ -34,14 +37,13 @@ def sections(site: Site, study: Study, models: list[Shown], threads: int) -> lis
         (s for s in on_words if _stored(s, "diagnostics/importances") is not None), on_words[0]
     )
     folder = f"{study.task_folder(shown.task)}/vocabulary"
-    key = site.name(shown.row["evaluation"], study.caps.words)
-    found = site.stamped(folder, key)
-    if not found:
-        try:
-            found = _survey(site, folder, shown, study.caps.words, threads)
-        except InputError as fault:  # an older study's images or features may be gone
-            return [Section("Vocabulary", f"Its patches cannot be shown: {fault}")]
-        site.stamp(folder, key, found)
+    rests_on = shown.row["evaluation"], study.caps.words
+    try:
+        found = site.kept(
+            folder, rests_on, lambda: _survey(site, folder, shown, study.caps.words, threads)
+        )
+    except InputError as fault:  # an older study's images or features may be gone
+        return [Section("Vocabulary", f"Its patches cannot be shown: {fault}")]
 
     words, rows = [], []
     for place, (word, use, label, name) in enumerate(found["words"]):
@@ -62,29 +64,29 @@ def sections(site: Site, study: Study, models: list[Shown], threads: int) -> lis
     return [Section("", text, [table, Words(words, SHEET_ROWS)])]
 
 
-def _stored(shown: Shown, name: str) -> Any:
+def _stored(shown: ModelPages, name: str) -> Any:
     with MODEL.open(shown.row["model"]) as file:
         return get(file[name]) if name in file else None
 
 
-def _survey(site: Site, folder: str, shown: Shown, cap: int, threads: int) -> dict[str, Any]:
+def _survey(site: Site, folder: str, shown: ModelPages, cap: int, threads: int) -> dict[str, Any]:
     answers = Answers(shown.row["evaluation"])
     encoder: Any = load_encoder(_stored(shown, "encoder"))
     size = encoder.n_words
-    measured = np.sort(balanced(answers.targets, MAX_MEASURED))
+    measured = np.sort(in_turns(answers.targets, MAX_MEASURED))
     counts = Matrix(answers.stored["test"].path).raw(measured)[:, :size]  # the whole image's
     use, commonest = separation(normalise(counts, "power"), answers.targets[measured])
     importances = _stored(shown, "diagnostics/importances")
     if importances is not None:
-        use = importances.reshape(-1, size).sum(axis=0) / (importances.sum() or 1)
+        use = importances.reshape(-1, size).sum(axis=0)
     order = np.argsort(-use, kind="stable")[:cap]
 
-    scanned = answers.samples.take(balanced(answers.targets, MAX_SCANNED))
+    scanned = answers.samples.take(in_turns(answers.targets, MAX_SCANNED))
     strips = _patches(encoder, Images(scanned, True, encoder.max_side), order, threads)
     for number, start in enumerate(range(0, len(order), SHEET_ROWS)):
         sheet = np.zeros((SHEET_ROWS, *strips.shape[1:]), np.uint8)
         sheet[: len(order) - start] = strips[start : start + SHEET_ROWS]
-        site.write(f"{folder}/patches-{number}.jpg", jpeg(np.vstack(list(sheet)), side=None))
+        site.write(f"{folder}/patches-{number}.jpg", jpeg(np.vstack(list(sheet))))
     seen = counts.max(axis=0) > 0
     words = [
         [
@@ -119,8 +121,7 @@ def _patches(encoder: Any, images: Images, words: np.ndarray, threads: int) -> n
         chosen[used] = boxes[::-1][last]
         return picture, chosen, np.bincount(found, minlength=encoder.n_words)
 
-    with ThreadPoolExecutor(threads) as pool:
-        pictures, boxes, counts = zip(*pool.map(scan, range(len(images))), strict=True)
+    pictures, boxes, counts = zip(*in_order(scan, range(len(images)), threads), strict=True)
     richest = np.argsort(-np.array(counts), axis=0, kind="stable")[:PATCHES]
     strips = np.full((len(words), PATCH_SIDE, PATCHES * PATCH_SIDE, 3), 255, np.uint8)
     inner = PATCH_SIDE - 2  # leaves a gap between patches

@@ -1,1 +1,0 @@
-"""Ways to build and thin ensembles: boosting, the papers' baselines, and selection."""

@@ -1,0 +1,75 @@
+"""Scores one model on its test set, and stores its answers, metrics and costs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from wordwood import progress
+from wordwood.datasets.samples import Samples
+from wordwood.datasets.splits import with_copies_grouped
+from wordwood.evaluation.scoring import CHUNK_VALUES, Scorer, assess_classes, assess_numbers
+from wordwood.evaluation.stored import EVALUATION, PREDICTIONS, write_predictions
+from wordwood.features.matrix import Matrix
+from wordwood.jobs.stage import Input, Job, Stage
+from wordwood.machine import peak_memory
+from wordwood.models.predictor import Predictor
+from wordwood.store import Link
+
+CHUNK_IMAGES = 500
+
+
+class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
+    model: Input
+    test: Input
+    vote_maps: int  # how many to draw, if the model has them
+
+    def run(self, job: Job) -> None:
+        predictor = Predictor(self.model)
+        samples, chunks = self._test_data(predictor)
+        if samples.classes != predictor.classes:
+            raise RuntimeError(f"{self.test} has other classes than {self.model}")
+        scorer = Scorer(predictor, samples.targets, job.threads)
+        given = scorer.scores(chunks), samples.targets, with_copies_grouped(samples).group_numbers()
+        if samples.classes:
+            state = assess_classes(*given, len(samples.classes), job.output.parent)
+        else:
+            state = assess_numbers(*given)
+        state |= {
+            "classes": samples.classes,
+            "targets": samples.targets,
+            "model": Link(self.model.path),
+            "test": Link(self.test.path),
+            "trace": scorer.trace,
+            "costs": predictor.saved.costs
+            | {
+                "test_samples": len(samples),
+                "test_groups": int(np.max(given[2])) + 1,
+                "test_seconds": scorer.seconds,
+                "seconds_per_image": scorer.seconds / len(samples),
+                "operations_per_image": scorer.operations,
+                "test_threads": job.threads,
+                "test_memory": peak_memory(),
+            },
+        }
+        if self.vote_maps and hasattr(predictor.model, "vote_map"):
+            from wordwood.evaluation.vote_maps import vote_maps  # matplotlib is slow to import
+
+            answers = state["by_sample"]["top_classes"][:, 0]
+            state["vote_maps"] = vote_maps(predictor, samples, answers, self.vote_maps)
+        write_predictions(job.output.with_name(PREDICTIONS), samples, state)
+        EVALUATION.write(job.output, state)
+
+    def _test_data(self, predictor: Predictor) -> tuple[Samples, Iterable[Any]]:
+        model = predictor.model
+        if model.n_features:
+            matrix = Matrix(self.test)
+            rows = max(1, CHUNK_VALUES // max(model.n_features, model.n_outputs))
+            slices = matrix.slices(rows * model.n_features)
+            return matrix.samples, map(matrix.raw, progress.track(slices, "scoring"))
+
+        from wordwood.datasets.images import Images  # here, as decoders take long to import
+
+        images = Images(samples := Samples.load(self.test), predictor.colour, predictor.max_side)
+        starts = progress.track(range(0, len(samples), CHUNK_IMAGES), "scoring")
+        return samples, (images[start : start + CHUNK_IMAGES] for start in starts)

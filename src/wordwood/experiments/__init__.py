@@ -1,0 +1,1 @@
+"""Studies of the methods themselves: robustness, and bias and variance."""

@@ -1,0 +1,42 @@
+"""Picking the rows of given samples out of several features files."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from wordwood.datasets.samples import Samples
+from wordwood.features.matrix import CHUNK_VALUES, Matrix
+from wordwood.store import StrPath
+
+
+def gathered(wanted: Samples, paths: Sequence[StrPath]) -> Iterator[np.ndarray]:
+    """Raw chunks in the order of `wanted`, in a type that holds those of all the files."""
+    sources = [Matrix(path) for path in paths]
+    found = _find(wanted, [source.samples for source in sources])
+    starts = np.cumsum([0] + [source.shape[0] for source in sources])
+    owners = np.searchsorted(starts, found, side="right") - 1
+    width, dtype = sources[0].shape[1], np.result_type(*{source.dtype for source in sources})
+    step = max(1, CHUNK_VALUES // width)
+    for start in range(0, len(wanted), step):
+        rows, owner = found[start : start + step], owners[start : start + step]
+        chunk = np.empty((len(rows), width), dtype)
+        for index in np.unique(owner):
+            chunk[owner == index] = sources[index].raw(rows[owner == index] - starts[index])
+        yield chunk
+
+
+def _find(wanted: Samples, held: list[Samples]) -> np.ndarray:
+    """Where each wanted sample lies in the held ones, taken end to end."""
+    numbers: dict[str, int] = {}
+    rows = 2 + max(int(samples.row.max()) for samples in [wanted, *held])
+
+    def keys(samples: Samples) -> np.ndarray:
+        files = np.array([numbers.setdefault(path, len(numbers)) for path in samples.paths])
+        return (files[samples.file] * rows + samples.row + 1) * 2 + samples.mirrored
+
+    have, want = np.concatenate([keys(samples) for samples in held]), keys(wanted)
+    order = np.argsort(have, kind="stable")
+    found = order[np.searchsorted(have[order], want).clip(max=len(have) - 1)]
+    if (missing := np.flatnonzero(have[found] != want)).size:
+        raise RuntimeError(f"{wanted.name(missing[0])} is in none of the features files")
+    return found

@@ -1,0 +1,84 @@
+"""The jobs that turn images into rows: they learn an encoder, and apply it."""
+
+from dataclasses import asdict
+from typing import cast
+
+import numpy as np
+
+from wordwood.datasets.images import Images
+from wordwood.datasets.samples import Samples
+from wordwood.features.encoder import ENCODER, encoder_type, load_encoder, module_of
+from wordwood.features.hub import Network
+from wordwood.features.local import LocalEncoder, WordSettings
+from wordwood.features.matrix import write_features
+from wordwood.features.pixels import Pixels
+from wordwood.features.sift.extractor import Extractor, Patches
+from wordwood.features.sift.sampling import DESCRIPTORS, sample_patches
+from wordwood.jobs.stage import Input, Job, Stage
+from wordwood.store import Link
+
+
+class Sample(Stage, rule="sample", output="descriptors.h5"):
+    samples: Input
+    extractor: Extractor
+    sample: int
+    seed: int
+
+    def run(self, job: Job) -> None:
+        samples, extractor = Samples.load(self.samples), self.extractor
+        images = Images(samples, extractor.colour, extractor.max_side)
+        flips = zip(samples.names(), samples.mirrored, strict=True)
+        names = [name + "|mirrored" * bool(flip) for name, flip in flips]
+        patches = sample_patches(
+            extractor, images, names, samples.targets, self.sample, self.seed, job.threads
+        )
+        print(f"{len(patches.frames)} descriptors")
+        DESCRIPTORS.write(job.output, patches._asdict())
+
+
+class LearnWords(Stage, rule="vocabulary", output="encoder.h5"):
+    descriptors: Input
+    encoding: str
+    settings: WordSettings
+    seed: int
+
+    def modules(self) -> list[str]:
+        return [module_of(self.encoding)]
+
+    def run(self, job: Job) -> None:
+        stored = DESCRIPTORS.read(self.descriptors)
+        kind = cast(type[LocalEncoder], encoder_type(self.encoding))
+        sample = Patches(stored["descriptors"], stored["frames"])
+        ENCODER.write(job.output, kind.fit(self.settings, sample, self.seed, job.threads).state())
+
+
+class StorePixels(Stage, rule="pixels", output="encoder.h5"):
+    height: int
+    width: int
+    colour: bool
+    encoding: str = "pixels"
+
+    def run(self, job: Job) -> None:
+        ENCODER.write(job.output, Pixels(self.height, self.width, self.colour).state())
+
+
+class FetchNetwork(Stage, rule="network", output="encoder.h5"):
+    network: Network
+
+    def modules(self) -> list[str]:
+        return [module_of("pretrained")]
+
+    def run(self, job: Job) -> None:
+        encoder = encoder_type("pretrained").from_state(asdict(self.network))
+        encoder.encode([np.zeros((64, 64, 3), np.uint8)])
+        ENCODER.write(job.output, encoder.state())
+
+
+class Encode(Stage, rule="encode", output="features.h5"):
+    samples: Input
+    encoder: Input
+
+    def run(self, job: Job) -> None:
+        samples, encoder = Samples.load(self.samples), load_encoder(Link(self.encoder.path))
+        images = Images(samples, encoder.colour, encoder.max_side)
+        write_features(job.output, samples, encoder.chunks(images, job.threads))

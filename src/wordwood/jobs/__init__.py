@@ -1,0 +1,1 @@
+"""Artefacts that are named by what made them, and the jobs that make them."""

@@ -1,0 +1,60 @@
+"""Run one job: `python -m wordwood.jobs SPEC`."""
+
+import argparse
+import gc
+import json
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+from wordwood import progress
+from wordwood.errors import InputError
+from wordwood.machine import one_thread_a_library, peak_memory, thread_count
+from wordwood.native.staleness import check_unchanged
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("spec", type=Path)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--log", type=Path, required=True)
+    args = parser.parse_args()
+
+    one_thread_a_library()
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+
+    progress.terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
+    with args.log.open("w") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    sys.stdout = sys.stderr
+
+    gc.set_threshold(50_000)  # importing NumPy would start dozens of collections
+    from wordwood.jobs.stage import Job, restored  # it loads NumPy, which reads those settings
+
+    spec = json.loads(args.spec.read_text())
+    provenance = {key: spec[key] for key in ("code", "libraries")}
+    about = {"settings": spec["settings"], "provenance": provenance}
+    job = Job(args.spec.with_name(spec["output"]), thread_count(args.threads), about)
+    for leftover in job.output.parent.glob(".*.partial"):
+        leftover.unlink()
+    print(f"{spec['stage']}: {job.output}, {job.threads} threads")
+    started = time.perf_counter()
+    try:
+        check_unchanged(spec["code"])
+        restored(spec).run(job)
+    except Exception as fault:
+        traceback.print_exc()
+        cause = fault if isinstance(fault, InputError) else repr(fault)
+        print(f"wordwood: {cause}\n(log: {args.log})", file=progress.terminal)
+        return 1
+    print(f"done in {time.perf_counter() - started:.2f} s, peak {peak_memory() / 1e6:.0f} MB")
+    return 0
+
+
+if __name__ == "__main__":
+    status = main()
+    sys.stderr.flush()
+    os._exit(status)  # all is written; unloading the libraries would be a tenth of a short job

@@ -1,0 +1,1 @@
+"""One package a method. `wordwood.registry` lists them."""

@@ -1,0 +1,5 @@
+"""The methods that the papers compare with."""
+
+from wordwood.registry import Method
+
+METHOD = Method(numbers=True, models={"neighbours": "model.Neighbours"}, reference="single_tree")

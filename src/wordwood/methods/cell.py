@@ -1,0 +1,74 @@
+"""What the stages of all methods share: their training rows, and writing a cell's model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wordwood.datasets.samples import Samples
+from wordwood.datasets.weights import class_weights
+from wordwood.features.matrix import Matrix
+from wordwood.jobs.stage import Input, Job
+from wordwood.machine import peak_memory
+from wordwood.models.model import Model
+from wordwood.models.saved import SavedModel
+from wordwood.store import Link, State
+
+
+@dataclass(frozen=True)
+class Rows:
+    train: Input  # a features file; for methods that take images, their samples
+    norm: str
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        return Matrix(self.train, self.norm)
+
+    @cached_property
+    def samples(self) -> Samples:
+        return (
+            Samples.load(self.train) if self.train.path.stem == "samples" else self.matrix.samples
+        )
+
+
+@dataclass(frozen=True)
+class CellRows(Rows):
+    """For a stage that writes a cell's model."""
+
+    encoder: Input | None
+    method: str  # as the summary names it
+    class_weight: str
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.samples.classes)
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        """By class."""
+        return class_weights(self.samples.targets, self.n_classes, self.class_weight)
+
+    def save(
+        self,
+        job: Job,
+        model: Model,
+        costs: State,
+        diagnostics: State | None = None,
+        linked: State | None = None,
+    ) -> None:
+        """`linked` takes the place of those parts of the model's state that other files hold."""
+        SavedModel(
+            model,
+            self.samples.classes,
+            self.norm,
+            Link(self.encoder.path) if self.encoder else None,
+            {"method": self.method, **job.about, "layout": self.samples.layout},
+            {"train_memory": peak_memory()} | costs,
+            diagnostics or {},
+        ).save(job.output, model.state() | (linked or {}))
+
+
+def costs_of(seconds: float, nbytes: int, trees: int = 0) -> State:
+    """Training time and size; for an ensemble of `trees`, also the size of one."""
+    each = {"tree_bytes": nbytes / trees} if trees else {}
+    return {"train_seconds": seconds, "model_bytes": nbytes} | each

@@ -1,0 +1,5 @@
+"""Extremely randomised trees."""
+
+from wordwood.registry import Method
+
+METHOD = Method(numbers=True, estimators=("ExtraTreesClassifier", "ExtraTreesRegressor"))

@@ -1,0 +1,9 @@
+"""The thesis's random forest, whose model the other tree methods use too."""
+
+from wordwood.registry import Method
+
+METHOD = Method(
+    numbers=True,
+    models={"forest": "model.Forest", "oblique": "oblique.model.ObliqueForest"},
+    estimators=("RandomForestClassifier",),
+)

@@ -1,0 +1,116 @@
+"""A forest of axis-aligned trees: the mean of its leaves' class shares, or of their means."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from wordwood.errors import InputError
+from wordwood.models.model import check_class_weights
+from wordwood.store import State
+from wordwood.trees.blocks import Blocks, read_trees
+from wordwood.trees.source import Source
+from wordwood.trees.trees import Trees
+from wordwood.trees.walking import Walker
+
+
+class Forest:
+    type: ClassVar[str] = "forest"
+
+    def __init__(
+        self,
+        blocks: Blocks | list[Trees],
+        n_features: int,
+        n_classes: int,
+        categorical: Sequence[int] = (),
+        class_weights: np.ndarray | None = None,
+    ) -> None:
+        """`n_classes` is 0 for a numeric target. Tests on `categorical` columns are subsets.
+
+        `class_weights` scale the mean shares, as a change of prior. Weighting the training rows
+        instead would do next to nothing, since a pure leaf is pure at any weight.
+        """
+        self.class_weights = class_weights
+        self.blocks, self.n_features, self.n_classes = blocks, n_features, n_classes
+        self.n_outputs = max(1, n_classes)
+        self.categorical = list(categorical)
+        self._walkers: list[Walker] = []
+
+    def __getstate__(self) -> State:
+        return vars(self) | {"_walkers": []}
+
+    @property
+    def nbytes(self) -> int:
+        return sum(trees.compact().nbytes for trees in self.blocks)
+
+    def walker(self, trees: Trees) -> Walker:
+        return Walker(trees, self.n_classes)
+
+    def walkers(self) -> Iterator[Walker]:
+        """Blocks on disk stream through, so that memory doesn't grow with the number of trees."""
+        if isinstance(self.blocks, Blocks):
+            return map(self.walker, self.blocks)
+        if not self._walkers:
+            self._walkers = list(map(self.walker, self.blocks))
+        return iter(self._walkers)
+
+    def check(self, data: np.ndarray) -> None:
+        if data.ndim != 2 or data.shape[1] != self.n_features:
+            raise InputError(
+                f"the model takes rows of {self.n_features} features, not {data.shape}"
+            )
+
+    def source(self, data: np.ndarray, threads: int = 1) -> Source:
+        self.check(data)
+        return Source.matrix(data, self.categorical)
+
+    def scores(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
+        source = self.source(data, threads)
+        scores, n_trees = np.zeros((len(data), self.n_outputs)), 0
+        for walker in self.walkers():
+            n_trees += len(walker.trees)
+            for rows, leaves in walker.leaves_in_parts(source, threads):
+                walker.add(leaves, scores[rows], threads)
+        if self.class_weights is None:
+            scores /= n_trees
+        else:
+            scores *= self.class_weights
+            scores /= scores.sum(axis=1, keepdims=True)
+        return scores
+
+    def top_classes(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
+        """The argmax of `scores`, if possible without making them."""
+        if isinstance(self.blocks, list) and len(self.blocks) == 1 and self.class_weights is None:
+            return next(self.walkers()).top_classes(self.source(data, threads), threads)
+        return self.scores(data, threads).argmax(axis=1)
+
+    def leaves(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
+        """rows × trees: the leaf that each row reaches, numbered through all the trees."""
+        source, parts, before = self.source(data, threads), [], 0
+        for walker in self.walkers():
+            parts.append(walker.leaves(source, threads).astype(np.int64) + before)
+            before += len(walker.trees.leaf_size)
+        return np.hstack(parts)
+
+    def operations(self, data: np.ndarray) -> float:
+        source = self.source(data)
+        if isinstance(self.blocks, Blocks):  # the first block stands for all, to save reading them
+            first = next(self.walkers())
+            return first.operations(first.leaves(source)) * self.blocks.n_trees / len(first.trees)
+        return sum(walker.operations(walker.leaves(source)) for walker in self.walkers())
+
+    def state(self) -> State:
+        return {
+            "n_features": self.n_features,
+            "n_classes": self.n_classes,
+            "categorical": np.array(self.categorical, np.int32),
+            "class_weights": self.class_weights,
+            "blocks": (trees.compact().state() for trees in self.blocks),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        n_features, n_classes = int(state["n_features"]), int(state["n_classes"])
+        blocks = read_trees(state["blocks"], n_features, n_classes)
+        check_class_weights(weights := state["class_weights"], n_classes)
+        return cls(blocks, n_features, n_classes, state["categorical"].tolist(), weights)

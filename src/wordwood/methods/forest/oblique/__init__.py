@@ -1,0 +1,1 @@
+"""Forests of hyperplane tests: `forest.split: oblique`."""

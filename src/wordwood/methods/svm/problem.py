@@ -1,0 +1,64 @@
+"""A features file as something to train SVMs on, and their way back to features."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordwood.datasets.splits import inner_folds
+from wordwood.datasets.weights import class_weights, row_weights
+from wordwood.errors import InputError
+from wordwood.features.matrix import FEATURES, Matrix
+from wordwood.methods.svm.chunks import ChunkSolver
+from wordwood.methods.svm.kernels import KERNEL
+from wordwood.methods.svm.machines import Bank, Machines
+from wordwood.methods.svm.solver import Solver
+from wordwood.methods.svm.train import Folds
+from wordwood.store import StrPath, mapped
+
+
+@dataclass(frozen=True)
+class Problem:
+    matrix: Matrix
+    kernel_file: StrPath | None  # None trains linear machines in chunks
+
+    def solver(self, class_weight: str, seed: int, threads: int) -> Solver:
+        samples = self.matrix.samples
+        by_class = class_weights(samples.targets, len(samples.classes), class_weight)
+        weights = row_weights(samples.targets, by_class)
+        if self.kernel_file is None:
+            with FEATURES.open(self.matrix.path) as file:
+                raw = mapped(file["X"])
+            return ChunkSolver(raw, self.matrix.norm, samples.targets, weights, seed, threads)
+        from wordwood.methods.svm.exact import (
+            KernelSolver,
+        )  # here, as scikit-learn takes long to import
+
+        with KERNEL.open(self.kernel_file) as file:
+            return KernelSolver(file["gram"].astype(float)[()], samples.targets, weights, threads)
+
+    def folds(self, seed: int) -> Folds:
+        """Three, or where there are so many rows that training is in chunks, the first of them."""
+        try:
+            folds = inner_folds(self.matrix.samples, 3, seed)
+        except InputError:  # one sample a class: C and the sigmoids stay at their defaults
+            return []
+        return folds if self.kernel_file else folds[:1]
+
+    def kernel_seconds(self) -> float:
+        if self.kernel_file is None:
+            return 0
+        with KERNEL.open(self.kernel_file) as file:
+            return float(file.attrs["seconds"])
+
+    def bank(self, machines: Machines) -> Bank:
+        """A solver's machines with just their support vectors or, if linear, as hyperplanes."""
+        if self.kernel_file is None:
+            return Bank(machines)
+        with KERNEL.open(self.kernel_file) as file:
+            kernel, width = file.attrs["kernel"], float(file.attrs["width"])
+        used = np.unique(machines.weights.indices)
+        alphas, support = machines.weights[:, used], self.matrix.read(used).astype(np.float32)
+        if kernel == "chi2":
+            return Bank(replace(machines, weights=alphas), support, width)
+        planes = alphas.toarray().astype(float) @ support / width
+        return Bank(replace(machines, weights=planes.astype(np.float32)))

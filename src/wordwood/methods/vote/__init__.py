@@ -1,0 +1,5 @@
+"""Votes over a study's other models."""
+
+from wordwood.registry import Method
+
+METHOD = Method(takes="models", models={"vote": "model.Vote"})

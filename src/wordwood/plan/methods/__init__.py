@@ -1,1 +1,0 @@
-"""One planner a method. `wordwood.plan.cells` describes their shape."""

@@ -1,0 +1,66 @@
+"""The reports folder: each study's latest run, its earlier ones, and a copy of the very latest."""
+
+import json
+import shutil
+from pathlib import Path
+
+from wordwood.store import atomic, write_text
+
+REPORTS = Path("reports")
+STUDIES = REPORTS / "studies"
+EARLIER = "earlier"
+INDEX = REPORTS / "index.html"
+# Names a folder's run and its files. It is written last, so it vouches for them.
+RECEIPT = "run.json"
+
+
+def kept(folder: Path) -> list[Path]:
+    """The folders in `folder` that hold a whole run."""
+    return [path.parent for path in sorted(folder.glob(f"*/{RECEIPT}")) if run_in(path.parent)]
+
+
+def run_in(folder: Path) -> str | None:
+    """The run that `folder` holds, unless a file of it is missing."""
+    if not (folder / RECEIPT).exists():
+        return None
+    receipt = json.loads((folder / RECEIPT).read_text())
+    return receipt["run"] if all((folder / name).exists() for name in receipt["files"]) else None
+
+
+def contents() -> str:
+    """Changes when a run is added or deleted, or a part of the browser is."""
+    runs = [run for latest in kept(STUDIES) for run in (latest, *kept(latest / EARLIER))]
+    pages = [*REPORTS.glob(INDEX.name), *sorted(REPORTS.glob("browser/*/[!.]*"))]
+    return "".join([*(f"{run} {run_in(run)}\n" for run in runs), *(f"{page}\n" for page in pages)])
+
+
+def publish(made: Path, folder: Path, run: str) -> None:
+    """Copy the files in `made` to the study's `folder`, whose earlier run is kept under it."""
+    names = sorted(path.name for path in made.iterdir())
+    if (folder / RECEIPT).exists():
+        before = json.loads((folder / RECEIPT).read_text())
+        if before["run"] != run:
+            left = [name for name in before["files"] if (folder / name).exists()]
+            _fill(folder / EARLIER / before["run"], folder, left, before["run"])
+    _fill(folder, made, names, run)
+    _fill(REPORTS, made, names, run)
+
+
+def _fill(folder: Path, source: Path, names: list[str], run: str) -> None:
+    receipt = folder / RECEIPT
+    if receipt.exists():
+        stale = json.loads(receipt.read_text())["files"]
+        receipt.unlink()
+        for name in stale:
+            (folder / Path(name).name).unlink(missing_ok=True)
+    for name in names:
+        with atomic(folder / name) as partial:
+            shutil.copyfile(source / name, partial)
+    write_text(receipt, json.dumps({"run": run, "files": names}, indent=1))
+
+
+def kept_runs(earlier: bool) -> dict[str, str]:
+    """The run of each study under reports/, by its folder there."""
+    patterns = [f"{STUDIES.name}/*/", *[f"{STUDIES.name}/*/{EARLIER}/*/"] * earlier, ""]
+    receipts = (path for pattern in patterns for path in sorted(REPORTS.glob(pattern + RECEIPT)))
+    return {str(path.parent): json.loads(path.read_text())["run"] for path in receipts}

@@ -1,0 +1,1 @@
+"""Plans a whole study, selects its best model, and gathers its summary."""

@@ -1,0 +1,107 @@
+"""Gather a study's results into its summary, and publish that under reports/."""
+
+import json
+import math
+import shutil
+import tempfile
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from wordwood import progress
+from wordwood.evaluation.stored import PREDICTIONS, join_predictions, read_metrics
+from wordwood.evaluation.summary import Row, Summary, keys_of
+from wordwood.jobs.stage import Input, Job, Stage
+from wordwood.names import slug
+from wordwood.report import provenance, publishing
+from wordwood.report.tasks import tasks_of
+from wordwood.report.terminal import short_report
+from wordwood.spreadsheet import write_csv
+from wordwood.store import atomic, write_text
+
+
+class Summarise(Stage, rule="summary", output="summary.h5"):
+    evaluations: Sequence[Input]
+    split_tables: Sequence[Input]
+    selections: Sequence[Input]
+    detectors: Sequence[Input]
+    figures: Sequence[Input]
+    study: str
+    config: dict[str, Any]
+    libraries: dict[str, str]
+    columns: list[str]  # that tell cells apart
+    rows: list[Row]  # without their measures
+    features: dict[str, list[dict[str, Any]]]
+    last: bool  # whether it ends the run
+
+    def run(self, job: Job) -> None:
+        summary = self._gather(job.output.parent.name.rpartition("-")[2])
+        text = short_report(summary)
+        with tempfile.TemporaryDirectory() as made:
+            _write(summary, Path(made))
+            publishing.publish(Path(made), publishing.STUDIES / slug(self.study), summary.run)
+            if self.last:
+                print(f"\n{text}", file=progress.terminal)
+            write_text(job.output.with_name("summary.txt"), text)
+            with atomic(job.output) as partial:
+                shutil.copyfile(Path(made, "summary.h5"), partial)
+
+    def _gather(self, run: str) -> Summary:
+        selections, detectors = (
+            [json.loads(own.path.read_text()) for own in files]
+            for files in (self.selections, self.detectors)
+        )
+        selected = {model for selection in selections for model in selection["selected"]}
+        rows = [
+            {
+                key: value
+                for key, value in read_metrics(row["evaluation"]).items()
+                if not math.isnan(value)
+            }
+            | row
+            | {"selected": row["model"] in selected}
+            | {"predictions": str(Path(row["evaluation"]).with_name(PREDICTIONS))}
+            for row in self.rows
+        ]
+        return Summary(
+            study=self.study,
+            run=run,
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            seed=self.config.get("seed", 0),
+            config=self.config,
+            code_version=provenance.code_version(),
+            libraries=provenance.libraries(self.libraries),
+            settings=self.columns,
+            features=self.features,
+            rows=rows,
+            selections=selections,
+            detectors=detectors,
+            figures=list(map(str, self.figures)),
+        )
+
+
+def _write(summary: Summary, folder: Path) -> None:
+    summary.save(folder / "summary.h5")
+    _write_table(folder / "summary.csv", summary.header(), summary.rows)
+    if means := summary.means():
+        _write_table(folder / "means.csv", keys_of(means), means)
+    if summary.detectors:
+        _write_table(folder / "detectors.csv", keys_of(summary.detectors), summary.detectors)
+    for task in tasks_of(summary):
+        sources = {row["replica"]: Path(row["predictions"]) for row in task.headline.rows}
+        join_predictions(folder / f"predictions-{slug(task.title)}.csv", sources)
+    made_by = ("study", "run", "created", "seed", "code_version", "libraries", "features")
+    documents = {
+        "config.yaml": summary.config,
+        "provenance.yaml": {key: getattr(summary, key) for key in made_by},
+    }
+    for name, document in documents.items():
+        text = yaml.safe_dump(document, allow_unicode=True, sort_keys=False)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def _write_table(path: Path, header: Sequence[str], rows: list[Row]) -> None:
+    write_csv(path, header, ([row.get(key) for key in header] for row in rows))

@@ -1,1 +1,0 @@
-"""Sets of binary SVMs, of which one-vs-rest and ECBND are made."""

@@ -1,0 +1,146 @@
+"""The planned jobs, run in this process."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import TINY_FEATURES, make, stripes, write_stripes
+
+from wordwood import InputError, read_image
+from wordwood.config import resolve
+from wordwood.datasets.plan import Listing, plan_dataset
+from wordwood.features import gathering, matrix
+from wordwood.features.encoder import load_encoder
+from wordwood.features.matrix import Matrix
+from wordwood.features.plan import gather, plan_features
+from wordwood.store import Link
+
+
+@pytest.fixture(autouse=True)
+def images(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write_stripes(tmp_path / "images")
+
+
+def plan(section=TINY_FEATURES, **dataset):
+    dataset = (
+        dataset if "vectors" in dataset else {"images": "images", "split": {"train": 6}} | dataset
+    )
+    config = resolve({"datasets": {"d": dataset}, "features": section})
+    settings = config["datasets"]["d"]
+    (split,) = plan_dataset("d", settings, 0)
+    override = settings.get("features", {})
+    return split, plan_features(config["features"] | override, split.train, split.test, 0)
+
+
+def files(points):
+    return [part for point in points for part in (point.train, point.test)]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"pyramid": 2, "root_sift": True, "pca": 21, "positions": True},
+        {"colour": True},
+        {"encoding": "vlad"},
+        {"encoding": "fisher", "colour": True},
+        {"encoding": "pixels", "max_side": 20, "colour": True},
+    ],
+    ids=str,
+)
+def test_stored_rows_are_what_the_saved_encoder_gives(settings):
+    split, (point,) = plan(TINY_FEATURES | settings)
+    make(point.test, threads=2)
+    encoder = load_encoder(load_encoder(Link(point.encoder.path)).state())
+    samples = split.test.samples
+    pictures = [
+        read_image(samples.paths[f], encoder.colour, encoder.max_side) for f in samples.file
+    ]
+    stored = Matrix(point.test.path).raw()
+    assert stored.shape == (12, point.n_features) and stored.any(axis=1).all()
+    np.testing.assert_array_equal(stored, encoder.encode(pictures))
+
+
+def test_sweeps_share_all_upstream_work():
+    _, points = plan({"words": [8, 16], "norm": ["none", "power"], "max_side": 48})
+    assert [(p.columns["words"], p.columns["norm"]) for p in points] == [
+        (8, "none"), (16, "none"), (8, "power"), (16, "power"),
+    ]  # fmt: skip
+    assert sorted(make(*files(points))) == ["encode"] * 4 + ["sample"] + ["vocabulary"] * 2
+    assert make(*files(plan(TINY_FEATURES | {"norm": "l1"})[1])) == []
+
+
+def test_a_dataset_overrides_the_section_and_encodings_keep_their_defaults():
+    _, (words, pixels) = plan({"encoding": ["bovw", "pixels"], "step": 8}, features={"step": 2})
+    assert (words.settings["step"], words.settings["words"], words.settings["norm"]) == (
+        2,
+        1000,
+        "power",
+    )
+    assert pixels.settings["norm"] == "none" and "step" not in pixels.settings
+
+
+def test_editing_a_test_image_redoes_only_its_shard(images):
+    sharded = TINY_FEATURES | {"shard": 5}
+    make(*files(plan(sharded)[1]))
+    Image.fromarray(stripes(1, np.random.default_rng(9))).save(images / "b" / "8.png")
+    _, (point,) = plan(sharded)
+    assert make(point.train, point.test) == ["encode", "gather"]
+    _, (whole,) = plan()
+    assert make(whole.test) == ["encode"]
+    np.testing.assert_array_equal(Matrix(point.test.path).raw(), Matrix(whole.test.path).raw())
+
+
+def test_the_vocabulary_does_not_depend_on_threads():
+    _, (point,) = plan(TINY_FEATURES | {"sample": 300})
+    learnt = []
+    for threads in (1, 2):
+        assert make(point.encoder, threads=threads) == ["sample", "vocabulary"]
+        learnt.append(load_encoder(Link(point.encoder.path)).vocabulary.centroids)
+        point.encoder.path.unlink()
+        point.encoder.inputs["descriptors"].path.unlink()
+    np.testing.assert_array_equal(*learnt)
+
+
+def test_gather_picks_rows_in_any_order_and_tells_mirrors_apart(monkeypatch):
+    monkeypatch.setattr(gathering, "CHUNK_VALUES", 100)
+    monkeypatch.setattr(matrix, "SPAN_VALUES", 50)
+    split, (point,) = plan(mirror=True)
+    both = split.train.samples + split.test.samples
+    assert both.mirrored.any()
+    chosen = np.random.default_rng(0).permutation(len(both))[:40]
+    picked = gather(Listing("d", "some", both.take(chosen)), [point.train, point.test])
+    make(picked)
+    rows = np.vstack([Matrix(part.path).raw() for part in (point.train, point.test)])
+    np.testing.assert_array_equal(Matrix(picked.path).raw(), rows[chosen])
+
+
+def test_ready_vectors_are_unnormalised_and_gather_widens_their_type():
+    rng = np.random.default_rng(0)
+    train, test = rng.integers(0, 200, (8, 5)), rng.normal(size=(4, 5))
+    np.savez("a.npz", X=train, y=np.arange(8) // 4)
+    np.savez("b.npz", X=test, y=np.arange(4) // 2)
+    split, (point,) = plan(vectors={"train": "a.npz", "test": "b.npz"})
+    assert (point.settings, point.n_features) == ({"encoding": "vectors", "norm": "none"}, 5)
+    both = Listing("d", "all", split.train.samples + split.test.samples)
+    everything = gather(both, [point.train, point.test])
+    make(everything)
+    np.testing.assert_array_equal(Matrix(everything.path).read(), np.vstack([train, test]))
+
+
+def test_too_few_descriptors_name_the_setting():
+    with pytest.raises(InputError, match=r"descriptors, fewer than features\.words \(5000\)"):
+        make(plan({"words": 5000})[1][0].encoder)
+
+
+@pytest.mark.parametrize(
+    ("section", "key"),
+    [
+        ({"sample": 10}, "sample"),
+        ({"max_side": 12}, "max_side"),
+        ({"encoding": "fisher", "words": 9000, "pyramid": 2}, "pyramid"),
+    ],
+)
+def test_settings_that_clash_are_refused_before_any_job(section, key):
+    with pytest.raises(InputError, match=f"features.{key}"):
+        plan(section)

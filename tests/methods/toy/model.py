@@ -1,0 +1,21 @@
+import numpy as np
+
+
+class Means:
+    type = "toy"
+
+    def __init__(self, means, n_features):
+        self.means, self.n_features, self.n_outputs = means, n_features, len(means)
+
+    def scores(self, data, threads=1):
+        return -np.linalg.norm(data[:, None, : self.means.shape[1]] - self.means, axis=2)
+
+    def operations(self, data):
+        return self.means.size
+
+    def state(self):
+        return {"means": self.means, "n_features": self.n_features}
+
+    @classmethod
+    def from_state(cls, state):
+        return cls(**state)

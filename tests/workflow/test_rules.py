@@ -1,0 +1,80 @@
+"""The rule files, as Snakemake reads them, against the stages that they run."""
+
+import os
+import pkgutil
+import re
+import runpy
+from importlib import import_module
+
+import pytest
+from snakemake.api import SnakemakeApi
+from snakemake.settings.types import ConfigSettings, GroupSettings, ResourceSettings
+from support import ROOT, write_stripes
+
+import wordwood
+from wordwood.jobs.stage import Stage
+from wordwood.machine import usable_cores
+
+for module in pkgutil.walk_packages(wordwood.__path__, "wordwood."):
+    if re.search(r"\.(stages|selection|summarising|plan)$", module.name):
+        import_module(module.name)
+STAGES = Stage.__subclasses__()
+
+
+@pytest.fixture(scope="module")
+def workflow(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rules")
+    write_stripes(folder / "images")
+    (folder / "study.yaml").write_text("datasets: {d: {images: images}}\nforest: {}\n")
+    with pytest.MonkeyPatch.context() as patch, SnakemakeApi() as api:
+        patch.setattr("os.environ", dict(os.environ))
+        patch.chdir(folder)
+        yield api.workflow(
+            ResourceSettings(cores=10_000, resources={"mem_mb": 1234}),
+            ConfigSettings(configfiles=[folder / "study.yaml"], config={"seed": 7}),
+            snakefile=ROOT / "Snakefile",
+        )._workflow
+
+
+def test_each_rule_has_the_inputs_and_the_output_of_its_stages(workflow):
+    rules = {rule.name: rule for rule in workflow.rules if rule.name != "all"}
+    assert set(rules) == {stage.RULE for stage in STAGES}
+    for name, rule in rules.items():
+        stages = [stage for stage in STAGES if name == stage.RULE]
+        inputs = {"spec"}.union(*(stage.input_names() for stage in stages))
+        assert set(rule.input.keys()) == inputs, name
+        assert {str(rule.output[0]).rpartition("/")[2]} == {stage.OUTPUT for stage in stages}
+
+
+def test_each_rule_says_in_one_line_what_only_it_does(workflow):
+    lines = [rule.docstring for rule in workflow.rules]
+    assert len(set(lines)) == len(lines)
+    assert all(line and "\n" not in line for line in lines)
+
+
+def test_the_snakefile_includes_every_rule_file():
+    included = re.findall(r'^include: "(.*)"', (ROOT / "Snakefile").read_text(), re.MULTILINE)
+    assert sorted(ROOT / name for name in included) == sorted(ROOT.glob("workflow/rules/*"))
+
+
+def test_only_one_file_reaches_into_snakemake():
+    files = [ROOT / "Snakefile", *ROOT.glob("workflow/rules/*")]
+    reaching = [f.name for f in files if re.search(r"\bworkflow\.(?!basedir)\w", f.read_text())]
+    assert reaching == ["internals.smk"]
+
+
+def test_what_that_file_takes_from_snakemake_is_still_there(workflow):
+    own = workflow.globals
+    assert own["IS_MAIN_PROCESS"] and own["LOCAL"] and not own["CONDA"]
+    assert [path.name for path in own["CONFIG_FILES"]] == ["study.yaml"]
+    assert (own["CONFIG_OPTIONS"], own["CORES"]) == ({"seed": 7}, 10_000)
+    assert workflow.cores == usable_cores()
+    assert workflow.global_resources["mem_mb"].value == 1234
+    workflow.group_settings = GroupSettings(group_components={"small": 3})
+    assert own["like_group"]("small", "small2") == "small2"
+    assert workflow.group_settings.group_components == {"small": 3, "small2": 3}
+
+
+def test_the_docs_show_the_graph_that_snakemake_draws():
+    writer = runpy.run_path(str(ROOT / "docs" / "write_rule_graph.py"))
+    assert writer["PAGE"].read_text(encoding="utf-8") == writer["page"](), "run `make docs`"

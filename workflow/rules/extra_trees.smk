@@ -1,0 +1,32 @@
+"""Extra-Trees. The rule `forest` makes their cells."""
+
+
+rule choose_k:
+    """Choose K, the random tests a node, by cross-validation."""
+    input:
+        train=upstream("train"),
+        spec=spec_file,
+    output:
+        result("choose_k", "choice.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
+
+
+rule grow_extra_trees:
+    """Grow one block of Extra-Trees."""
+    input:
+        train=upstream("train"),
+        choice=upstream("choice"),
+        spec=spec_file,
+    output:
+        result("grow_extra_trees", "trees.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
