@@ -13,16 +13,18 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks.page import DOCS, rewrite
 from wordwood.config import resolve
 from wordwood.datasets.samples import Samples
 from wordwood.evaluation.scoring import assess_classes
 from wordwood.evaluation.stored import EVALUATION, PREDICTIONS
-from wordwood.jobs.stage import Job
+from wordwood.jobs.stage import File, Job, settings_of
 from wordwood.machine import peak_memory
 from wordwood.models.saved import MODEL
-from wordwood.report import stages as browser
+from wordwood.report.sitemap import Caps
+from wordwood.report.stages import BuildBrowser
 from wordwood.store import Link
-from wordwood.study import summarising as summary
+from wordwood.study.summarising import Summarise
 
 CLASSES, IMAGES, CHUNK = 1000, 150_000, 25_000
 CELLS = [(trees, depth) for trees in range(60, 461, 100) for depth in range(9, 19)]
@@ -78,15 +80,12 @@ def build(source: Path, cells: list[tuple[int, int]]) -> float:
         cell = {"dataset": "made", "method": "forest", "trees": trees, "depth": depth}
         files = {"model": "model.h5", "evaluation": str(path), "split_table": ""}
         rows.append(cell | {"replica": 0} | files)
-    config = resolve({})
-    study = {"study": "scale", "folder": "reports/studies/scale", "config": {}, "libraries": {}}
-    study |= {"columns": list(cell), "rows": rows, "features": {}, "last": False}
+    inputs = {key: [] for key in Summarise.input_names()}
+    study = {"study": "scale", "config": {}, "libraries": {}, "features": {}, "last": False}
     gathered = Path(f"results/studies/summary/scale-{len(cells)}/summary.h5")
-    summary.run(Job("summary", study, {}, gathered, 1, {}))
-    caps = {key: value for key, value in config["browser"].items() if key != "build"}
-    settings = {"caps": caps, "templates": ""}
-    started = time.process_time()
-    browser.run(Job("browser", settings, {"summary": gathered}, Path("built.txt"), 1, {}))
+    Summarise(**inputs, **study, columns=list(cell), rows=rows).run(Job(gathered))
+    caps, started = settings_of(Caps, resolve({})["browser"]), time.process_time()
+    BuildBrowser(summary=File(gathered), caps=caps, templates="").run(Job(Path("built.txt")))
     return time.process_time() - started
 
 
@@ -99,8 +98,10 @@ def main() -> None:
         source = write_results()
         first, second = build(source, CELLS), build(source, [*CELLS, (560, 18)])
         sizes = [path.stat().st_size for path in Path("reports").rglob("*") if path.is_file()]
-    print(f"first build {first:.1f} s, with one more cell {second:.1f} s of CPU time")
-    print(f"{len(sizes):,} files, {sum(sizes) / 1e6:.0f} MB; peak {peak_memory() / 1e6:.0f} MB")
+    header = ["First build", "With one more cell", "Peak memory", "Written"]
+    memory, written = (f"{size / 1e6:.0f} MB" for size in (peak_memory(), sum(sizes)))
+    row = [f"{first:.0f} s", f"{second:.1f} s", memory, written]
+    rewrite("cost", header, [row], page=DOCS / "browser.md")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """How time and memory grow with the number of images: `python -m benchmarks.growth`.
 
-Runs `wordwood run` from nothing on N and 10 N generated JPEGs, on one core.
+Runs `wordwood run` from nothing on N and 10 N generated JPEGs, on one core, and writes the
+table of docs/datasets.md.
 """
 
 import argparse
@@ -9,13 +10,13 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
 import cv2
 import numpy as np
-from tabulate import tabulate
+
+from benchmarks.page import DOCS, rewrite
 
 CLASSES = 10
 CONFIG = "datasets: {d: {images: images}}\nforest: {}\nbrowser: {build: false}\n"
@@ -36,15 +37,15 @@ def write_images(folder: Path, count: int) -> None:
 
 
 def measure(count: int) -> dict[str, tuple[float, float]]:
-    """(seconds, peak MB) of each stage, and of the whole run."""
+    """(seconds, peak MB) of each stage, and of the whole run in processor time."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_images(folder / "images", count)
         (folder / "growth.yaml").write_text(CONFIG)
         command = [Path(sys.executable).with_name("wordwood"), "run", "growth.yaml", "--cores", "1"]
-        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run([*command, "--quiet", "all"], cwd=folder, check=True, stdout=sys.stderr)
-        wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
         jobs = defaultdict(list)
         for log in folder.glob("results/d/*/*/job.log"):
             (figures,) = re.findall(r"done in ([\d.]+) s, peak (\d+) MB", log.read_text())
@@ -52,22 +53,29 @@ def measure(count: int) -> dict[str, tuple[float, float]]:
     stages = {name: (sum(s for s, _ in js), max(mb for _, mb in js)) for name, js in jobs.items()}
     processor = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
     peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return stages | {"whole run, wall": (wall, peak), "whole run, processor": (processor, peak)}
+    return stages | {"whole run": (processor, peak)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("images", type=int, nargs="?", default=2000, help="N")
+    parser.add_argument("images", type=int, nargs="?", default=1000, help="N")
     count = parser.parse_args().images
     small, large = measure(count), measure(10 * count)
+    shown = {
+        "whole run": "Whole run",
+        "encode": "Encoding images",
+        "code_features": "Coding the histograms for trees",
+        "grow_forest": "Growing trees",
+    }
     rows = [
-        [name, seconds, more, more / seconds, memory, larger]
-        for name, (seconds, memory) in small.items()
-        for more, larger in [large[name]]
+        [label, *(f"{own[name][0]:.1f} s, {own[name][1]:.0f} MB" for own in (small, large))]
+        for name, label in shown.items()
     ]
-    sizes = (f"{count:,}", f"{10 * count:,}")
-    header = ["Stage", *(f"s, {n}" for n in sizes), "Ratio", *(f"MB, {n}" for n in sizes)]
-    print(tabulate(rows, header, "github", floatfmt=("", ".1f", ".1f", ".1f", ".0f", ".0f")))
+    each = (large["whole run"][0] - small["whole run"][0]) / (9 * count)
+    fixed = small["whole run"][0] - count * each
+    note = f"The two times give a fixed {fixed:.0f} s, and {1000 * each:.1f} ms an image."
+    header = ["Time and peak memory", f"{count:,} images", f"{10 * count:,} images"]
+    rewrite("growth", header, rows, note, DOCS / "datasets.md")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Trees whose tests are hyperplanes in a shared space (see `oblique_space.py`)."""
+"""Trees whose tests are hyperplanes in a shared space (see `space.py`)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
