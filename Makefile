@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 .PHONY: run test lint bench build docs lock
 
 run: build
-	$(BIN)/snakemake --cores $(CORES) all $(ARGS)
+	$(BIN)/snakemake --logger wordwood --cores $(CORES) all $(ARGS)
 
 test: build .venv/dev.stamp .venv/opencv4.stamp
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)

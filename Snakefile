@@ -36,4 +36,15 @@ rule all:
     """Make the study's summary and its browser."""
     default_target: True
     input:
-        TARGETS,
+        files_for("all"),
+
+
+# A cell's name is a rule, as it stands for different files under different configs.
+for cell in {argument for argument in sys.argv if argument.startswith("cells/")}:
+
+    rule:
+        """Train and score one cell."""
+        name:
+            cell
+        input:
+            files_for(cell),

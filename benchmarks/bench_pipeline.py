@@ -58,16 +58,23 @@ def measure() -> Iterator[Result]:
         quality = f"accuracy {float(row['balanced_accuracy']):.1%} / {accuracy:.1%}"
         task = "Images to summary, caltech256-20, forest"
         yield Result(task, "OpenCV + faiss + scikit-learn", ours, theirs, "s", 5, quality, avx2)
-    yield grid()
-
-
-def grid() -> Result:
-    config = {"datasets": {"counts": write_dataset(SCRATCH, 60_000, 10_000, 200)}}
+    counts = write_dataset(SCRATCH, 60_000, 10_000, 200)
     cells = {"trees": [60, 150, 300], "depth": {"from": 1, "to": 17}}
-    with (
-        cold_run(config | {"forest": {"trees": 300, "depth": 17}}, 2) as (alone, (row,), _),
-        cold_run(config | {"forest": cells}, 2) as (together, rows, _),
-    ):
-        quality = f"that cell's accuracy {float(rows[-1]['top1']):.2%} / {float(row['top1']):.2%}"
-    task = "51 cells, 60,000 rows × 200 classes, two cores"
-    return Result(task, "their largest cell alone", together, alone, "s", 1 / 2.5, quality)
+    yield grid("60,000 rows × 200 classes", counts, cells, 1.3)
+    faces = {"images": str(DATA / "orl"), "split": {"train": 5}}
+    cells = {"trees": {"from": 4, "to": 100, "step": 4}, "depth": {"from": 1, "to": 20}}
+    yield grid("ORL", faces, cells, 6)
+
+
+def grid(name: str, dataset: dict, cells: dict, most: float) -> Result:
+    """The better of two cold runs each, in turns."""
+    config, alone, together = {"datasets": {"d": dataset}}, [], []
+    for _ in range(2):
+        with cold_run(config | {"forest": cells}, 2) as (seconds, rows, _):
+            together.append(seconds)
+        largest = {key: int(rows[-1][key]) for key in cells}
+        with cold_run(config | {"forest": largest}, 2) as (seconds, (row,), _):
+            alone.append(seconds)
+    quality = f"that cell's accuracy {float(rows[-1]['top1']):.2%} / {float(row['top1']):.2%}"
+    task = f"A grid of {len(rows)} cells, {name}, two cores"
+    return Result(task, "its largest cell alone", min(together), min(alone), "s", 1 / most, quality)

@@ -81,7 +81,7 @@ def build(source: Path, cells: list[tuple[int, int]]) -> float:
         files = {"model": "model.h5", "evaluation": str(path), "split_table": ""}
         rows.append(cell | {"replica": 0} | files)
     inputs = {key: [] for key in Summarise.input_names()}
-    study = {"study": "scale", "config": {}, "libraries": {}, "features": {}, "last": False}
+    study = {"study": "scale", "config": {}, "libraries": {}, "features": {}}
     gathered = Path(f"results/studies/summary/scale-{len(cells)}/summary.h5")
     Summarise(**inputs, **study, columns=list(cell), rows=rows).run(Job(gathered))
     caps, started = settings_of(Caps, resolve({})["browser"]), time.process_time()

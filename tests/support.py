@@ -1,7 +1,6 @@
 """What tests share: the real data, miniature datasets, and a project folder to run in."""
 
 import csv
-import json
 import os
 import subprocess
 import sys
@@ -13,7 +12,7 @@ import yaml
 from PIL import Image
 
 from wordwood.jobs.artefact import SPEC, Artefact, ancestry
-from wordwood.jobs.stage import Job, restored
+from wordwood.jobs.stage import opened
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -79,7 +78,8 @@ def make(*nodes, threads=1):
     for node in ancestry(nodes):
         node.prepare()
         if isinstance(node, Artefact) and not node.path.exists():
-            restored(json.loads(node.path.with_name(SPEC).read_text())).run(Job(node.path, threads))
+            stage, job = opened(node.path.with_name(SPEC), threads)
+            stage.run(job)
             ran.append(node.stage.RULE)
     return ran
 

@@ -3,3 +3,5 @@
 # where there are temporary files.
 scheduler: greedy
 scheduler-subsample: 32
+# A result's name covers its settings, inputs and code, so Snakemake's records have nothing to add.
+rerun-triggers: [mtime]

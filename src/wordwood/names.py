@@ -55,3 +55,9 @@ def slug(name: str) -> str:
 
 def short_hash(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def file_name(name: str) -> str:
+    """The name itself, if a file can have it."""
+    fit = name.isprintable() and not re.search(r"^[.\s]|[/\\]", name) and len(name.encode()) < 200
+    return name if fit else slug(name)

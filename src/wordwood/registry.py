@@ -35,6 +35,7 @@ class Method:
     # By the `type` in a model file, so that a file cannot name code to run: `module.Class`.
     models: Mapping[str, str] = field(default_factory=dict)
     estimators: tuple[str, ...] = ()  # which `wordwood` exports
+    batches: bool = False  # whether it has `batching.batches(pending, cores)`
     # For the browser, as the summary's `method` column names them:
     variants: tuple[str, ...] = ()  # which share their trees, and so their charts
     reference: str = ""  # which others' errors are divided by

@@ -1,4 +1,4 @@
-"""Versioned HDF5 files, written whole or not at all. Nothing is ever pickled.
+"""Versioned HDF5 files, written whole or not at all, with a checksum. Nothing is ever pickled.
 
 A *state* is a dict that maps onto HDF5 like this:
 
@@ -8,16 +8,19 @@ A *state* is a dict that maps onto HDF5 like this:
     Link                 group whose attribute `link` is another file's relative path
 """
 
+import errno
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
 
+from wordwood.checksums import USER_BLOCK, intact, seal
 from wordwood.errors import InputError
 
 State = dict[str, Any]
@@ -46,10 +49,11 @@ class Format:
 
     @contextmanager
     def create(self, path: StrPath) -> Iterator[h5py.File]:
-        # Files never change once written, so locks (which fail on some NFS mounts) add nothing.
-        with atomic(path) as partial, h5py.File(partial, "w", locking=False) as file:
-            file.attrs.update(format=f"wordwood {self.name}", format_version=self.version)
-            yield file
+        with writing(path) as stream:
+            with h5py.File(stream, "w", userblock_size=USER_BLOCK) as file:
+                file.attrs.update(format=f"wordwood {self.name}", format_version=self.version)
+                yield file
+            seal(stream)
 
     @contextmanager
     def open(self, path: StrPath) -> Iterator[h5py.File]:
@@ -71,25 +75,31 @@ class Format:
 
     def write(self, path: StrPath, state: Mapping[str, Any]) -> None:
         with self.create(path) as file:
-            put(file, state)
+            put(file, state, Path(path).parent)
 
     def read(self, path: StrPath) -> State:
         with self.open(path) as file:
             return get(file)
 
     def _check(self, file: h5py.File, path: StrPath) -> None:
-        found = file.attrs.get("format", "foreign HDF5")
-        if found != f"wordwood {self.name}":
-            raise InputError(f"{path}: this is a {found} file, not a wordwood {self.name} file")
+        if intact(path):  # or else even reading a text could hang HDF5
+            found = file.attrs.get("format", "foreign HDF5")
+            if found != f"wordwood {self.name}":
+                raise InputError(f"{path}: this is a {found} file, not a wordwood {self.name} file")
         if (version := int(file.attrs["format_version"])) > self.version:
             raise InputError(
                 f"{path}: {self.name} format version {version} is newer than this wordwood reads "
                 f"({self.version}); upgrade wordwood"
             )
+        if not intact(path):
+            raise ValueError("its checksum is wrong")
 
 
 def open_hdf5(path: StrPath) -> h5py.File:
-    """For reading. A file that this process has open already must be asked for with its locks."""
+    """For reading. Files never change, so locks (which fail on some NFS mounts) add nothing.
+
+    But a file that this process has open already must be asked for with the locks that it has.
+    """
     try:
         return h5py.File(path, "r", locking=False)
     except OSError as fault:
@@ -119,12 +129,30 @@ def atomic(path: StrPath) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def writing(path: StrPath) -> Iterator[BinaryIO]:
+    """An `atomic` file for h5py, which crashes on a full disk if it opens the file itself."""
+    try:
+        with atomic(path) as partial, partial.open("w+b") as stream:
+            yield stream
+    except OSError as fault:
+        if fault.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(fault.errno, fault.strerror, os.fspath(path)) from None
+        raise
+
+
+def copy(source: StrPath, target: StrPath) -> None:
+    with atomic(target) as partial:
+        shutil.copyfile(source, partial)
+
+
 def write_text(path: StrPath, text: str) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def put(group: h5py.Group, state: Mapping[str, Any]) -> None:
+def put(group: h5py.Group, state: Mapping[str, Any], home: Path = Path()) -> None:
+    """`home` is the file's folder, which links start from."""
     for key, value in state.items():
         if value is None:
             group.attrs[key] = h5py.Empty("f")
@@ -133,10 +161,9 @@ def put(group: h5py.Group, state: Mapping[str, Any]) -> None:
         elif isinstance(value, bool | int | float | np.generic):
             group.attrs[key] = value
         elif isinstance(value, Link):
-            home = Path(group.file.filename).parent
             group.create_group(key).attrs["link"] = os.path.relpath(value.path, home)
         elif isinstance(value, Mapping):
-            put(group.create_group(key, track_order=True), value)
+            put(group.create_group(key, track_order=True), value, home)
         elif _is_text(value):
             texts = np.array([_utf8(text) for text in value], dtype=h5py.string_dtype())
             group.create_dataset(key, data=texts)
@@ -145,7 +172,7 @@ def put(group: h5py.Group, state: Mapping[str, Any]) -> None:
         else:
             items, length = group.create_group(key), 0
             for length, item in enumerate(value, 1):
-                put(items, {str(length - 1): item})
+                put(items, {str(length - 1): item}, home)
             items.attrs["list_length"] = length
 
 

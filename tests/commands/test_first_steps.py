@@ -83,3 +83,19 @@ def test_run_finds_a_shipped_profile_and_leaves_the_cores_to_it(options, monkeyp
     assert command[-2:] == ["--profile", str(shipped)] and "--cores" not in command
     Path("slurm").mkdir()
     assert run.snakemake_command(Path("c.yaml"), options)[-1] == "slurm"
+
+
+@pytest.mark.parametrize(
+    ("options", "all_cores"),
+    [("", True), ("-n", True), ("--executor local", True), ("--executor=local", True)]
+    + [(own, False) for own in ("-j 12", "-j12", "--jobs=12", "-c 3", "--executor slurm -j 9")],
+)
+def test_run_takes_all_cores_unless_they_are_given_or_elsewhere(options, all_cores):
+    assert ("all" in run.snakemake_command(Path("c.yaml"), options.split())) == all_cores
+
+
+def test_init_tells_two_folders_called_images_apart():
+    for name in ("birds", "cars"):
+        write_stripes(Path(name, "images"), each=2)
+        main(["init", f"{name}/images", "-o", f"{name}.yaml"])
+        assert config.load([f"{name}.yaml"])["study"] == f"{name}-images"

@@ -61,7 +61,7 @@ def install_and_use(environment, checkout, tmp_path):
         work = write_stripes(tmp_path / "work" / "photos").parent
         call(wordwood, "init", "photos", cwd=work)
         call(wordwood, "run", "config.yaml", "--config", "features={words: 20}", cwd=work)
-        (model,) = work.glob("results/photos/export/*/*.h5")
+        model = work / "models/photos/photos.h5"
         write_stripes(work / "new", each=1, seed=1)
         rows = csv.DictReader(call(wordwood, "predict", model, "new", cwd=work).splitlines())
         assert (work / "reports" / "index.html").exists()

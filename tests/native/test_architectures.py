@@ -4,6 +4,7 @@ A driver is a C program that, for each path which `ww_supports`, runs its kernel
 and prints one line: the path's number and a checksum of the output.
 """
 
+import os
 import platform
 import shutil
 import subprocess
@@ -32,3 +33,11 @@ def test_all_paths_of_both_architectures_agree(driver, tmp_path):
     there = checksums(driver, tmp_path / "there", [compiler, "-static"], [emulator, "-cpu", "max"])
     assert {"0", "1", "2"} <= here.keys() | there.keys()
     assert len({*here.values(), *there.values()}) == 1, (here, there)
+
+
+@pytest.mark.parametrize("driver", DRIVERS, ids=lambda path: path.stem)
+def test_gcc_8_builds_kernels_that_agree(driver, tmp_path):
+    if not (compiler := os.environ.get("WORDWOOD_GCC8")):
+        pytest.skip("needs the path of GCC 8 in WORDWOOD_GCC8")
+    old = checksums(driver, tmp_path / "old", [compiler, "-Werror=implicit-function-declaration"])
+    assert old == checksums(driver, tmp_path / "new", ["cc"])

@@ -2,11 +2,15 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import sys
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BIN, ROOT, Project, shared
+from support import BIN, ROOT, Project, save, stripes
 
 from wordwood.evaluation.stored import EVALUATION
 
@@ -45,14 +49,13 @@ def local(tmp_path_factory):
 
 
 def on_slurm(project, *options):
-    wrapper = shared("with-slurm.sh")
     if not shutil.which("sbatch") or subprocess.run(["unshare", "--net", "true"]).returncode:
         pytest.skip("needs SLURM's programs, and root")
     command = project.command(CONFIG, "--profile", PROFILES / "slurm", *options)
     del command[command.index("--cores") : command.index("--cores") + 2]
     quickly = ["--seconds-between-status-checks", "1", "--latency-wait", "5"]
-    # The wrapper sizes its node with nproc, which heeds OMP_NUM_THREADS.
-    wrapped = ["env", "-u", "OMP_NUM_THREADS", "bash", wrapper, *command, *quickly]
+    wrapper = ["unshare", "--net", sys.executable, Path(__file__).with_name("lone_slurm.py")]
+    wrapped = [*wrapper, *command, *quickly]
     return subprocess.run(wrapped, capture_output=True, text=True, timeout=600)
 
 
@@ -63,6 +66,7 @@ def test_slurm_gives_the_numbers_of_a_local_run(local, tmp_path):
     np.testing.assert_array_equal(scores(project), scores(local))
     jobs = len(list(tmp_path.glob("results/d/*/*/job.log")))
     assert 3 < done.stderr.count("has been submitted with SLURM jobid") < jobs
+    assert "localrule summary" in done.stderr and "forest T=150 D=4" in done.stdout
 
 
 def test_a_failed_slurm_job_fails_the_run_and_names_its_log(local, tmp_path):
@@ -74,7 +78,12 @@ def test_a_failed_slurm_job_fails_the_run_and_names_its_log(local, tmp_path):
     done = on_slurm(project, "--retries", "1")
     log = row["evaluation"].replace("evaluation.h5", "job.log")
     assert done.returncode == 1 and log in done.stderr
-    assert "damaged" in (project.folder / log).read_text()
+    assert "damaged" in done.stderr
+
+
+def program(path, script):
+    path.write_text(f"#!/bin/bash\n{script}\n")
+    path.chmod(0o755)
 
 
 @pytest.fixture
@@ -82,6 +91,8 @@ def stand_ins(tmp_path):
     for name in ("qsub", "bsub"):
         (tmp_path / name).write_text(STAND_IN)
         (tmp_path / name).chmod(0o755)
+    for name, said in {"qstat": "Unknown Job Id", "qdel": "", "bkill": ""}.items():
+        program(tmp_path / name, f'echo "$0 $@" >>asked.txt; echo {said}')
     return {"PATH": f"{tmp_path}:{BIN}:{os.environ['PATH']}"}
 
 
@@ -97,8 +108,9 @@ def test_the_generic_profile_gives_the_numbers_of_a_local_run(local, tmp_path, s
     ("scheduler", "asked"),
     [
         ("pbs", "-l select=1:ncpus=4:mem=2000mb -l walltime=01:15:00 -q long"),
-        ("sge", "-pe smp 4 -l h_vmem=501M,h_rt=01:15:00 -q long"),
-        ("lsf", "-n 4 -R span[hosts=1] rusage[mem=2000MB] -W 01:15 -q long"),
+        ("torque", "-l nodes=1:ppn=4,mem=2000mb,walltime=01:15:00 -q long"),
+        ("sge", "-pe smp 4 -l h_vmem=500M,h_rt=01:15:00 -q long"),
+        ("lsf", "-n 4 -R span[hosts=1] rusage[mem=500MB/task] -W 01:15 -q long"),
     ],
 )
 def test_each_scheduler_is_asked_for_the_jobs_resources(tmp_path, stand_ins, scheduler, asked):
@@ -107,3 +119,68 @@ def test_each_scheduler_is_asked_for_the_jobs_resources(tmp_path, stand_ins, sch
     command = [PROFILES / "generic" / "submit.sh", "4", "2000", "75", "job.sh"]
     assert subprocess.check_output(command, cwd=tmp_path, env=env, text=True) == "7\n"
     assert asked in (tmp_path / "submitted.txt").read_text() and (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "now", "afterwards", "status"),
+    [
+        ("pbs", "    job_state = Q", "", "running"),
+        ("pbs", "qstat: cannot connect to server", "", "running"),
+        ("pbs", "qstat: 7 Job has finished, use -x", "    Exit_status = 0", "success"),
+        ("pbs", "qstat: 7 Job has finished, use -x", "    Exit_status = -29", "failed"),
+        ("torque", "    job_state = C\n    exit_status = 271", "", "failed"),
+        ("torque", "qstat: Unknown Job Id 7", "", "success"),
+        ("sge", "job_number: 7", "", "running"),
+        ("sge", "error reason 1: can't chdir", "", "failed"),
+        ("sge", "Following jobs do not exist: 7", "exit_status  137", "failed"),
+        ("sge", "Following jobs do not exist: 7", "exit_status  0", "success"),
+        *(("lsf", now, "", then) for now, then in {"PEND": "running", "EXIT": "failed"}.items()),
+        ("lsf", "DONE", "", "success"),
+    ],
+)
+def test_a_jobs_state_is_read(tmp_path, stand_ins, scheduler, now, afterwards, status):
+    for name in ("qstat", "qacct", "bjobs"):
+        program(tmp_path / name, '[[ "$0 $1" =~ (qacct|-x) ]] && echo "$THEN" || echo "$NOW"')
+    env = stand_ins | {"WORDWOOD_SCHEDULER": scheduler, "NOW": now, "THEN": afterwards}
+    command = [PROFILES / "generic" / "status.sh", "7"]
+    assert subprocess.check_output(command, cwd=tmp_path, env=env, text=True) == f"{status}\n"
+
+
+GENERIC = ["--profile", PROFILES / "generic", "--seconds-between-status-checks", "1"]
+
+
+def test_a_job_that_the_scheduler_kills_ends_the_run(tmp_path, stand_ins):
+    program(tmp_path / "qsub", "echo 7")
+    options = [*GENERIC, "--retries", "0", "--latency-wait", "1"]
+    env = stand_ins | {"WORDWOOD_SCHEDULER": "torque"}
+    assert "Missing" in with_data(tmp_path / "p").run(CONFIG, *options, env=env, fails=True)
+
+
+def test_ctrl_c_cancels_the_queued_jobs(tmp_path, stand_ins):
+    program(tmp_path / "bsub", "echo 'Job <7> is submitted'")
+    program(tmp_path / "bjobs", "touch waiting; echo PEND")
+    project, env = with_data(tmp_path / "p"), os.environ | stand_ins | {"WORDWOOD_SCHEDULER": "lsf"}
+    with subprocess.Popen(project.command(CONFIG, *GENERIC), env=env) as run:
+        while run.poll() is None and not (project.folder / "waiting").exists():
+            time.sleep(0.05)
+        time.sleep(0.5)  # Snakemake forgets its jobs while it asks about them
+        run.send_signal(signal.SIGINT)
+    assert "bkill 7" in (project.folder / "asked.txt").read_text()
+
+
+def test_many_new_images_are_checked_by_jobs(tmp_path, stand_ins):
+    project, rng = Project(tmp_path / "p"), np.random.default_rng(0)
+    for index in range(2100):
+        save(stripes(index % 2, rng, 12), project.folder / f"images/{index % 2}/{index}.png")
+    (project.folder / "images/0/broken.png").touch()
+    dataset = {"images": "images", "duplicates": "keep", "unreadable": "skip"}
+    config = CONFIG | {"datasets": {"d": dataset}, "features": {"encoding": "pixels"}}
+    # Without `all`'s other jobs, which the tests above cover.
+    options = [*GENERIC, "--omit-from", "pixels", "dataset"]
+    printed = project.run(config, *options, env=stand_ins | {"WORDWOOD_SCHEDULER": "pbs"})
+    assert len(list(project.folder.glob("results/images/survey/*/looks.h5"))) == 2
+    assert "skipped: images/0/broken.png" in printed
+    planned = {path.name for path in project.folder.glob("results/d/samples/*")}
+    shutil.rmtree(project.folder / "results")
+    project.run(config, "--dry-run")
+    assert planned == {path.name for path in project.folder.glob("results/d/samples/*")} != set()

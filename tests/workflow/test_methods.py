@@ -124,7 +124,7 @@ def test_class_weights_raise_balanced_accuracy_and_selection_exports_a_refit(pro
         assert float(after["balanced_accuracy"]) > float(before["balanced_accuracy"]) + 0.05
     (path,) = project.folder.glob("results/d/export/*/selection.json")
     selection = json.loads(path.read_text())
-    assert selection["exported"] in printed
+    assert "models/study/d.h5" in printed
     assert [row["model"] for row in project.summary() if row["selected"] == "True"] == [
         selection["model"]
     ]

@@ -93,7 +93,7 @@ def test_nothing_reruns_when_moved_touched_or_without_snakemakes_records(study):
 def test_adding_cells_trains_only_those_cells(study):
     ran, printed = rerun(study, changed(forest={"depth": [3, 4, 12]}))
     assert ran == {"grow_forest": 1, "forest": 2, "evaluate": 2, "summary": 1}
-    assert "forest.depth 3 → 4: runs forest (1), evaluate (1)" in printed
+    assert "forest.depth gains 4, 12: runs forest (2), evaluate (2)" in printed
     assert [row["depth"] for row in study.summary()] == ["3", "4", "12"]
 
     assert rerun(study, CONFIG)[0] == {"summary": 1}
@@ -112,7 +112,7 @@ def test_an_edit_gives_what_a_fresh_run_gives_at_any_core_count(study, tmp_path)
     config = changed(features={"words": 20}, svm={}, ecbnd={"trees": 2})
     ran, printed = rerun(study, config, cores=12)
     assert ran["vocabulary"] == 1 and ran["kernel"] == 1 and not {"sample", "dataset"} & ran.keys()
-    assert printed.index("features.words 16 → 20: runs vocabulary") < printed.index("Building DAG")
+    assert printed.index("features.words 16 → 20: runs vocabulary") < printed.index("Job stats")
     assert f"Provided cores: {min(12, len(os.sched_getaffinity(0)))}" in printed
 
     other = fresh(tmp_path / "fresh")
@@ -206,3 +206,51 @@ def test_the_workflow_lints_clean_and_makes_snakemakes_report(finished, tmp_path
     options = finished.command(CONFIG)[2:8]
     lint = subprocess.run([BIN / "snakemake", *options, "--lint"], capture_output=True, text=True)
     assert lint.returncode == 0, lint.stderr
+    finished.run(CONFIG, "--report", tmp_path / "run.html")
+    assert "grow_forest" in (tmp_path / "run.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "stages"),
+    [
+        ("results/d/grow_forest/*/trees.h5", ["grow_forest", "forest", "evaluate", "summary"]),
+        ("results/d/evaluate/*/predictions.csv", ["evaluate", "summary"]),
+        ("results/d/code_features/*/codes.h5", []),
+    ],
+)
+def test_a_deleted_result_is_made_again_unless_nothing_needs_it(study, pattern, stages):
+    (path,) = study.folder.glob(pattern)
+    path.unlink()
+    ran, printed = rerun(study, CONFIG)
+    assert ran == dict.fromkeys(stages, 1)
+    assert path.exists() == ("deleted, or asked for again" in printed) == bool(stages)
+
+
+def test_an_emptied_summary_is_written_again(study):
+    before = study.summary()
+    (study.folder / "reports/summary.csv").write_text("")
+    assert rerun(study, CONFIG)[0] == {"summary": 1} and study.summary() == before
+
+
+def test_a_renamed_dataset_is_neither_checked_nor_learnt_again(study):
+    study.run(CONFIG, "--dry-run")  # the copy's files are new to the survey
+    (study.folder / "images").rename(study.folder / "photos")
+    surveys = {path: path.stat().st_mtime_ns for path in study.folder.glob("results/_surveys/*/*")}
+    moved = {"d": CONFIG["datasets"]["d"] | {"images": "photos"}}
+    ran, _ = rerun(study, changed(datasets=moved, browser={"build": True}))
+    assert ran == {"summary": 1, "browser": 1}
+    assert surveys == {path: path.stat().st_mtime_ns for path in surveys}
+    assert len(list(study.folder.glob("reports/browser/**/????????????????.jpg"))) == 12
+
+
+def test_a_cell_is_made_by_name_and_again_by_force(study):
+    config, name = changed(forest={"depth": [3, 4, 5]}), "cells/d/forest_T5_D4"
+    for options, count in [((), 1), ((), 0), (("--force",), 1)]:
+        ran, printed = rerun(study, config, *options, target=name)
+        assert Counter(ran) == Counter(forest=count, evaluate=count)
+        assert printed.splitlines()[-2].startswith(f"{name}: Balanced accuracy")
+    command = [BIN / "wordwood", "cells", "study.yaml"]
+    listed = subprocess.check_output(command, cwd=study.folder, text=True).splitlines()[1:]
+    assert [line.split()[1] for line in listed] == ["done", "done", "to"]
+    assert f"The nearest:\n  {name}" in study.run(config, target="cells/d/forst_T5_D4", fails=True)
+    assert not (study.folder / "cells").exists()

@@ -8,7 +8,14 @@ from importlib import import_module
 
 import pytest
 from snakemake.api import SnakemakeApi
-from snakemake.settings.types import ConfigSettings, GroupSettings, ResourceSettings
+from snakemake.settings.types import (
+    ConfigSettings,
+    DAGSettings,
+    GroupSettings,
+    MaxJobsPerTimespan,
+    ResourceSettings,
+    SchedulingSettings,
+)
 from support import ROOT, write_stripes
 
 import wordwood
@@ -16,9 +23,9 @@ from wordwood.jobs.stage import Stage
 from wordwood.machine import usable_cores
 
 for module in pkgutil.walk_packages(wordwood.__path__, "wordwood."):
-    if re.search(r"\.(stages|selection|summarising|plan)$", module.name):
+    if re.search(r"\.(stages|selection|summarising|plan|sweep|sharded_survey)$", module.name):
         import_module(module.name)
-STAGES = Stage.__subclasses__()
+STAGES = [own for stage in Stage.__subclasses__() for own in (stage, *stage.__subclasses__())]
 
 
 @pytest.fixture(scope="module")
@@ -65,10 +72,18 @@ def test_only_one_file_reaches_into_snakemake():
 
 def test_what_that_file_takes_from_snakemake_is_still_there(workflow):
     own = workflow.globals
-    assert own["IS_MAIN_PROCESS"] and own["LOCAL"] and not own["CONDA"]
+    assert own["IS_MAIN_PROCESS"] and not own["CONDA"]
     assert [path.name for path in own["CONFIG_FILES"]] == ["study.yaml"]
-    assert (own["CONFIG_OPTIONS"], own["CORES"]) == ({"seed": 7}, 10_000)
-    assert workflow.cores == usable_cores()
+    assert own["CONFIG_OPTIONS"] == {"seed": 7}
+    workflow.dag_settings = DAGSettings(targets={"all"}, forcetargets=True)
+    asked = {"real": False, "local": True, "cores": 10_000, "targets": {"all"}, "force": True}
+    assert vars(own["invocation"]()) == asked
+    assert own["machine"]().threads == workflow.cores == usable_cores()
+    for rate, kept in {"100/1s": False, "5/1m": True}.items():
+        limit = MaxJobsPerTimespan.parse_choice(rate)
+        workflow.scheduling_settings = SchedulingSettings(max_jobs_per_timespan=limit)
+        own["drop_default_rate_limit"]()
+        assert bool(workflow.scheduling_settings.max_jobs_per_timespan) == kept
     assert workflow.global_resources["mem_mb"].value == 1234
     workflow.group_settings = GroupSettings(group_components={"small": 3})
     assert own["like_group"]("small", "small2") == "small2"

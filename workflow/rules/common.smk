@@ -2,13 +2,17 @@
 
 import json
 import math
+import time
 from functools import cache
 from pathlib import Path
 
 SPEC = "results/{dataset}/{stage}/{name}/spec.json"
 LOG = "results/{dataset}/{stage}/{name}/job.log"
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "wordwood.yaml"))
-RUN_STAGE = '"$WORDWOOD_PYTHON" -P -m wordwood.jobs {input.spec:q} --threads {threads} --log {log:q}'
+RUN_STAGE = (
+    '"$WORDWOOD_PYTHON" -P -m wordwood.jobs --threads {threads} --log {log:q} '
+    "results/{wildcards.dataset:q}/{wildcards.stage:q}/{wildcards.name:q}/spec.json"
+)
 
 
 wildcard_constraints:
@@ -30,11 +34,21 @@ def read_spec(path):
 
 
 def spec(wildcards):
+    if IS_MAIN_PROCESS and not wildcards.stage.startswith("survey"):
+        planned()
     return read_spec(spec_path(wildcards))
 
 
 def spec_file(wildcards):
-    return ancient(spec_path(wildcards))
+    """With a file that is newer than any result, for a job that has to run again."""
+    spec(wildcards)
+    return [ancient(path := spec_path(wildcards)), *[just_now()] * (path in AGAIN)]
+
+
+@cache
+def just_now():
+    (path := Path(".snakemake", "now")).write_text(str(time.time()))
+    return str(path)
 
 
 def upstream(name):
@@ -43,6 +57,7 @@ def upstream(name):
     def files(wildcards):
         paths = spec(wildcards)["inputs"].get(name, [])
         paths = [paths] if isinstance(paths, str) else paths
+        paths = dict.fromkeys(MADE_BY.get(path, path) for path in paths)
         return [ancient(path) if Path(path).name == "samples.h5" else path for path in paths]
 
     return files
@@ -56,14 +71,14 @@ def chosen_refit(wildcards):
 
 
 def threads(wildcards):
-    return min(spec(wildcards)["needs"]["threads"], MOST_THREADS)
+    return min(spec(wildcards)["needs"]["threads"], machine().threads)
 
 
 def small_jobs(wildcards):
     """A cluster takes seconds to start a job, so short ones of one level go together."""
     job = spec(wildcards)
     needs = job["needs"]
-    if LOCAL or needs["seconds"] > 60 or needs["bytes"] > 2e9:
+    if machine().local or needs["seconds"] > 60 or needs["bytes"] > 2e9:
         return None
     return like_group("small", f"small{job['level']}")
 

@@ -1,4 +1,33 @@
-"""The split of a dataset."""
+"""Checking a dataset's images, and its split."""
+
+
+rule survey:
+    """On a cluster, decode a shard of new images, to find broken files and copies."""
+    input:
+        spec=spec_file,
+    output:
+        result("survey", "looks.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
+
+
+checkpoint surveyed:
+    """Let the plan go on once all those shards are checked."""
+    input:
+        shards=upstream("shards"),
+        spec=spec_file,
+    output:
+        result("surveyed", "done.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
 
 
 rule dataset:

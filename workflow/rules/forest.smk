@@ -94,3 +94,37 @@ rule oblique:
     group: small_jobs
     conda: ENVIRONMENT
     shell: RUN_STAGE
+
+
+rule grow_once:
+    """Stand in for the jobs that would grow the same trees to several depths."""
+    input:
+        rows=upstream("rows"),
+        spec=spec_file,
+    output:
+        result("grow_once", "made.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
+
+
+rule sweep:
+    """Cut and score many (T, D) cells in one walk of their trees, in place of two jobs each."""
+    input:
+        train=upstream("train"),
+        test=upstream("test"),
+        encoder=upstream("encoder"),
+        space=upstream("space"),
+        blocks=upstream("blocks"),
+        spec=spec_file,
+    output:
+        result("sweep", "made.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE

@@ -8,7 +8,6 @@ from pathlib import Path
 from wordwood.errors import InputError
 
 HELP = "list the results that no study under reports/ uses, and delete them on confirmation"
-LOCKS = Path(".snakemake", "locks")
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +18,18 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from wordwood.jobs.artefact import RESULTS
-    from wordwood.jobs.specs import unused_results
-    from wordwood.report.publishing import kept_runs
+    from wordwood.jobs.presence import cleaning
 
     if not RESULTS.is_dir():
         raise InputError(f"there is no {RESULTS}/ here; go to the folder where the studies ran")
-    _check_idle()
+    with cleaning():
+        return _clean(args)
+
+
+def _clean(args: argparse.Namespace) -> int:
+    from wordwood.jobs.specs import unused_results
+    from wordwood.report.publishing import kept_runs
+
     runs = kept_runs(args.keep_earlier)
     unused = {folder: _size(folder) for folder in unused_results(runs.values())}
     if not unused:
@@ -39,19 +44,10 @@ def run(args: argparse.Namespace) -> int:
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             print("\nNothing was deleted.")
             return 0
-    _check_idle()
     for folder in unused:
         shutil.rmtree(folder)
     print(f"Deleted {total}.")
     return 0
-
-
-def _check_idle() -> None:
-    if any(LOCKS.glob("*")):
-        raise InputError(
-            "a run is working here, or was killed; let it finish, or use `wordwood run CONFIG "
-            "--unlock`"
-        )
 
 
 def _size(folder: Path) -> int:

@@ -10,9 +10,10 @@ from wordwood.errors import InputError
 
 HELP = "write a short config for a folder of labelled images, and say how it is read"
 IMBALANCE = 3  # of the largest class to the smallest, from which classes are weighted
+COMMON_NAMES = {"images", "imgs", "img", "photos", "pictures", "data", "dataset", "train", "labels"}
 TEMPLATE = """\
 # Run with `wordwood run`, from the folder that the path below starts in.
-study: {name}
+study: {study}
 seed: 0
 
 datasets:
@@ -74,8 +75,10 @@ def run(args: argparse.Namespace) -> int:
     sizes = Counter(labels)
     uneven = sizes and max(sizes.values()) >= IMBALANCE * min(sizes.values())
     place = Path(os.path.abspath(args.folder))
+    name = place.name if place.is_dir() else place.stem
     text = TEMPLATE.format(
-        name=_yaml(place.name if place.is_dir() else place.stem),
+        study=_yaml(_study(place, name)),
+        name=_yaml(name),
         images=_yaml(args.folder),
         pattern=PATTERN.format(_yaml(pattern)) if pattern else "",
         split=SPLIT if own_split else "",
@@ -86,6 +89,12 @@ def run(args: argparse.Namespace) -> int:
     print(*notes, *[f"{len(sizes):,} classes: {some(classes, 30)}"] * bool(sizes), sep="\n")
     print(f"Wrote {args.output}. Next: wordwood run {shlex.quote(str(args.output))}")
     return 0
+
+
+def _study(place: Path, name: str) -> str:
+    """birds/images and cars/images are two studies."""
+    common = name.lower() in COMMON_NAMES and place.parent != Path.cwd()
+    return f"{place.parent.name}-{name}" if common else name
 
 
 def _yaml(text: str) -> str:

@@ -2,14 +2,17 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from wordwood.home import HOME
 
 HELP = "run a config; results and reports are written under the current folder"
-DETAILED = {"-n", "--dry-run", "--dryrun", "-p", "--printshellcmds", "--verbose"}
+# With any of these, `--cores all` would cap a cluster's whole run, or override `--jobs`.
+_OWN_CORES = re.compile(r"--(profile|executor|jobs|cores)\b|-[a-z]*[ejc](\d+|all)?$")
 PROFILES = HOME / "workflow" / "profiles"
 
 
@@ -19,7 +22,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         "options",
         nargs=argparse.REMAINDER,
         metavar="...",
-        help="Snakemake's options, such as --cores 4, --dry-run or --profile slurm",
+        help="names of cells; --verbose; Snakemake's options, such as --cores 4 or --dry-run",
     )
 
 
@@ -34,19 +37,21 @@ def snakemake_command(config: Path, options: Sequence[str]) -> list[str]:
     given = [
         part
         for option in options
-        for part in (option.split("=", 1) if option.startswith("--profile=") else [option])
+        for part in (
+            option.split("=", 1) if re.match("--(profile|executor)=", option) else [option]
+        )
     ]
     for index, name in enumerate(given[1:], 1):
         shipped = PROFILES / name
         if given[index - 1] == "--profile" and not os.path.isdir(name) and shipped.is_dir():
             given[index] = str(shipped)
-    # A later --cores overrides this one. On a cluster it would cap the whole run.
-    elsewhere = any(option.startswith(("--profile", "--executor", "-e")) for option in given)
+    pairs = set(pairwise(given))
+    local = {("--executor", "local"), ("-e", "local")} & pairs
+    asked = {found[1] or found[0][1:] for found in map(_OWN_CORES.match, given) if found}
     return [
         *(sys.executable, "-P", "-m", "snakemake"),  # -P: import nothing from the data folder
-        # Ten lines for each job would bury the results.
-        *([] if elsewhere or DETAILED & set(given) else ["--quiet", "rules"]),
+        *([] if "--verbose" in given else ["--logger", "wordwood"]),
+        *([] if asked - ({"executor", "e"} if local else set()) else ["--cores", "all"]),
         *("--configfile", os.path.abspath(config), "--snakefile", str(HOME / "Snakefile")),
-        *([] if elsewhere else ["--cores", "all"]),
-        *given,
+        *(option for option in given if option != "--verbose"),
     ]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -125,7 +125,8 @@ def _surveyed(
     reading = Reading.of(settings)
     excluded = set(map(canonical, settings["exclude"]))
     wanted = np.flatnonzero(kept & [canonical(label) not in excluded for label in files.labels])
-    looks, faults = survey_images(source, [paths[index] for index in wanted], cache, reading)
+    opened = [paths[index] for index in wanted]
+    looks, faults = survey_images(source, opened, cache, reading)
     notes += _reading_notes([names[index] for index in wanted], looks.facts, reading)
     unreadable = {paths[wanted[index]]: cause for index, cause in faults.items()}
     digests, read = np.zeros(len(paths), np.uint64), looks.facts["digest"] != 0
@@ -148,6 +149,7 @@ def _surveyed(
     samples = listed(
         "images", paths, names, None, digests, numbered(files.labels), numbers, reading.layout()
     )
+    samples = replace(samples, checksums=looks.checksums(opened))
     masked = [names[index] for index in masks]
     catalogue = Catalogue(samples, None, None, unreadable, notes, masked, [looks]).take(kept)
     return sided(catalogue, None if files.sides is None else files.sides[kept])

@@ -8,14 +8,19 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from wordwood.datasets.decoding import read_pixels
+from wordwood.checksums import checksum
+from wordwood.datasets.decoding import opened, read_pixels
+from wordwood.datasets.digests import stack_digests
 from wordwood.datasets.idx import read_idx
 from wordwood.datasets.reading import Reading
-from wordwood.datasets.samples import Samples
+from wordwood.datasets.samples import Samples, changed
 
 
 class Images(Sequence[np.ndarray]):
-    """Each sample, read as its dataset says. Threads may share one; a slice is lazy too."""
+    """Each sample, read as its dataset says, unless it has changed since it was surveyed.
+
+    Threads may share one; a slice is lazy too.
+    """
 
     def __init__(self, samples: Samples, colour: bool = False, max_side: int | None = None) -> None:
         self.samples, self.colour, self.max_side = samples, colour, max_side
@@ -35,8 +40,16 @@ class Images(Sequence[np.ndarray]):
         path, row = samples.paths[samples.file[index]], samples.row[index]
         if row < 0:
             image = read_pixels(path, self.colour, self.max_side, self.reading)
+            if expected := samples.checksums.get(path):
+                with opened(path) as stream:
+                    found = checksum(stream)
+                if found != expected:
+                    raise changed(path)
         else:
-            grey = self._stack(path)[row]
+            grey = self._stack(path)[row : row + 1]
+            if stack_digests(grey).tolist() != [samples.digests[index]]:
+                raise changed(path)
+            grey = grey[0]
             image = np.dstack([grey] * 3) if self.colour else grey.copy()
         return np.ascontiguousarray(image[:, ::-1]) if samples.mirrored[index] else image
 

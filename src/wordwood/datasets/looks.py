@@ -1,7 +1,7 @@
 """What is noted of each picture while it is decoded, so that nothing has to decode it again."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ SIDE = 64  # of a thumbnail, whatever the picture's shape
 FACTS = np.dtype(
     [
         ("digest", "u8"),  # 0 for a picture that was not read
+        ("checksum", "u8"),  # of its file
         ("height", "i4"),
         ("width", "i4"),
         ("contrast", "u1"),  # the largest step between two neighbours in the thumbnail
@@ -32,6 +33,9 @@ class Looks:
 
     facts: np.ndarray
     thumbnails: Callable[[], np.ndarray]
+
+    def checksums(self, paths: Sequence[str]) -> dict[str, int]:
+        return dict(zip(paths, self.facts["checksum"].tolist(), strict=True))
 
 
 def blank_thumbnails(count: int) -> np.ndarray:

@@ -38,8 +38,7 @@ class Listing(Input):
         return RESULTS / slug(self.dataset) / "samples" / name / "samples.h5"
 
     def prepare(self) -> None:
-        if not self.path.exists():
-            self.samples.save(self.path)
+        self.samples.save(self.path)
 
 
 @dataclass(frozen=True)

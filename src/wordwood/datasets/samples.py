@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 import numpy as np
 
+from wordwood.errors import InputError
 from wordwood.store import Format, State, StrPath, get
 
 SAMPLES = Format("samples")
@@ -30,6 +33,8 @@ class Samples:
     # Tables add the names of their `columns`, and the `categories` of each categorical one.
     # Images may have a `reading`.
     layout: dict[str, Any] = field(default_factory=dict)
+    # By path, the checksum of each image file when it was surveyed. Only `save` stores it.
+    checksums: Mapping[str, int] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.file)
@@ -73,11 +78,12 @@ class Samples:
             dtype = np.promote_types(self.layout["dtype"], other.layout["dtype"]).name
             signed = self.layout["signed"] or other.layout["signed"]
             columns["layout"] = self.layout | {"dtype": dtype, "signed": signed}
+        columns["checksums"] = {**self.checksums, **other.checksums}
         return replace(self, paths=list(names), file_names=list(names.values()), **columns)
 
     def digest(self) -> str:
-        """Changes whenever a sample, its label or its place does."""
-        head = [self.kind, self.paths, self.file_names, self.classes, self.layout]
+        """Changes with a sample, its label or its name, but not with where its dataset lies."""
+        head = [self.kind, self.file_names, self.classes, self.layout]
         digest = hashlib.sha256(json.dumps(head, sort_keys=True).encode())
         for key in _COLUMNS:
             digest.update(getattr(self, key).tobytes())
@@ -85,6 +91,7 @@ class Samples:
 
     def state(self) -> State:
         state = {column.name: getattr(self, column.name) for column in fields(self)}
+        del state["checksums"]
         return state | {"layout": json.dumps(self.layout)}
 
     @classmethod
@@ -92,9 +99,22 @@ class Samples:
         return cls(**state | {"layout": json.loads(state["layout"])})
 
     def save(self, path: StrPath) -> None:
-        SAMPLES.write(path, {"samples": self.state()})
+        """A file that lists these samples already is kept, unless they have moved."""
+        checksums = np.array([self.checksums.get(own, 0) for own in self.paths], np.uint64)
+        where = hashlib.sha256(ascii([self.digest(), self.paths]).encode() + checksums.tobytes())
+        with suppress(InputError), SAMPLES.open(path) as file:
+            if file.attrs.get("key") == where.hexdigest():
+                return
+        state = {"samples": self.state(), "checksums": checksums, "key": where.hexdigest()}
+        SAMPLES.write(path, state)
 
     @classmethod
     def load(cls, path: StrPath) -> "Samples":
         with SAMPLES.open(path) as file:
-            return cls.from_state(get(file["samples"]))
+            samples = cls.from_state(get(file["samples"]))
+            found = file["checksums"][()].tolist() if "checksums" in file else []
+        return replace(samples, checksums=dict(zip(samples.paths, found, strict=False)))
+
+
+def changed(path: str) -> InputError:
+    return InputError(f"{path}: has changed since the run began; run again")

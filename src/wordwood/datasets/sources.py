@@ -19,6 +19,7 @@ from wordwood.datasets.image_sources import (
 )
 from wordwood.datasets.layouts import find_layout, pattern_for, side_source
 from wordwood.datasets.samples import Samples
+from wordwood.datasets.survey import place
 from wordwood.datasets.table_files import is_table
 from wordwood.datasets.vector_sources import vector_catalogue
 from wordwood.errors import InputError
@@ -60,7 +61,8 @@ def read_catalogue(settings: Settings, cache: Path | None = None) -> Catalogue:
             f"masks of other images, left out: {len(masks):,} ({some(masks, 3)})"
         )
     if catalogue.looks and len(catalogue.samples) and settings["duplicates"] != "keep":
-        key = json.dumps([source, settings["files"], settings["exclude"], catalogue.samples.layout])
+        where = place(os.path.dirname(catalogue.samples.paths[0])), catalogue.samples.file_names[0]
+        key = json.dumps([where, settings["files"], settings["exclude"], catalogue.samples.layout])
         catalogue.links = find_links(catalogue.samples, catalogue.looks, cache, key)
     catalogue.notes += catalogue.families.notes()
     for names in (catalogue.samples.classes, *catalogue.samples.layout.get("categories", [])):

@@ -3,9 +3,10 @@
 import functools
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from wordwood.cache import CACHE, remembered
+from wordwood.checksums import checksum
 from wordwood.datasets import looks
 from wordwood.datasets.decoding import UnreadableImage, decode, on_white, opened
 from wordwood.datasets.digests import image_digest, stack_digests, values_digest
@@ -29,14 +31,21 @@ from wordwood.store import State, mapped
 MAX_THREADS = 16
 FULL_PIXELS = 64_000_000  # larger JPEGs are compared at half size
 _BATCH = 8  # images a task: a small one decodes faster than a task is handed over
+SHARD = 2000  # new images that are worth a job on a cluster
+# Where it is set, it has jobs do that work: see `sharded_survey.py`.
+IN_SHARDS: ContextVar[Callable[..., Iterable[tuple[np.ndarray, State]]] | None] = ContextVar(
+    "shards", default=None
+)
 
 
 def survey_images(
     source: str, paths: Sequence[str], cache: Path | None, reading: Reading = DEFAULT
 ) -> tuple[Looks, dict[int, str]]:
     """What each file looks like, and by index the cause of each that cannot be read."""
-    stamps = np.array([_stamp(path) for path in paths], np.uint64)
-    store = _store(cache, [source, reading.layout()])
+    # Neither holds the folder's name, so that renaming it costs no new survey.
+    folder, table = (source, "") if os.path.isdir(source) else os.path.split(source)
+    stamps = np.array([_stamp(path, path.removeprefix(folder)) for path in paths], np.uint64)
+    store = _store(cache, [place(folder), table, reading.layout()])
     known, old_facts, old_thumbnails = _recall_images(store)
     rows = np.array([known.get(stamp, -1) for stamp in stamps.tolist()], int)
     facts = np.append(old_facts, np.zeros(1, FACTS))[rows]
@@ -52,6 +61,30 @@ def survey_images(
     if not len(new := np.flatnonzero(facts["digest"] == 0)):
         return Looks(facts, thumbnails), faults
     small = thumbnails()
+    try:
+        if (shards := IN_SHARDS.get()) and len(new) >= SHARD:
+            for rows, found in shards(paths, new, stamps, reading):
+                small[rows], facts[rows] = found["thumbnails"], found["facts"]
+                faults |= {int(rows[int(row)]): cause for row, cause in found["faults"].items()}
+        else:
+            faults = examine_files(source, paths, new, reading, small, facts)
+    finally:  # an interrupted survey keeps its work too
+        if store and facts["digest"][new].any():
+            CACHE.write(store, {"stamps": stamps, "facts": facts, "thumbnails": small})
+    return Looks(facts, thumbnails), dict(sorted(faults.items()))
+
+
+def examine_files(
+    source: str,
+    paths: Sequence[str],
+    new: np.ndarray,
+    reading: Reading,
+    small: np.ndarray,
+    facts: np.ndarray,
+    threads: int = MAX_THREADS,
+) -> dict[int, str]:
+    """Fill in the `new` rows of the thumbnails and facts. Returns the causes of failures."""
+    faults = {}
 
     def examine(batch: np.ndarray) -> None:
         for index in batch.tolist():
@@ -61,17 +94,15 @@ def survey_images(
                 faults[index] = fault.cause
 
     batches = [new[start : start + _BATCH] for start in range(0, len(new), _BATCH)]
-    pool = ThreadPoolExecutor(min(usable_cores(), MAX_THREADS))
+    pool = ThreadPoolExecutor(min(usable_cores(), threads))
     try:
         done = pool.map(examine, batches)
         for index in track(range(len(new)), f"checking {source}"):
             if index % _BATCH == 0:
                 next(done)
-    finally:  # an interrupted survey keeps its work too
+    finally:
         pool.shutdown(cancel_futures=True)
-        if store and facts["digest"][new].any():
-            CACHE.write(store, {"stamps": stamps, "facts": facts, "thumbnails": small})
-    return Looks(facts, thumbnails), dict(sorted(faults.items()))
+    return faults
 
 
 def look_at(path: str, reading: Reading = DEFAULT) -> tuple[np.ndarray, np.ndarray]:
@@ -85,6 +116,8 @@ def look_at(path: str, reading: Reading = DEFAULT) -> tuple[np.ndarray, np.ndarr
             factor = 2
 
     with opened(path) as stream:
+        facts["checksum"] = checksum(stream)
+        stream.seek(0)
         picture, facts["more"] = decode(stream, reading, halve)
         if isinstance(raster := picture, Raster):
             facts["deep"], facts["bands"], facts["rgb"] = raster.deep, raster.n_bands, raster.rgb
@@ -133,18 +166,23 @@ def surveyed(
     What was found for another `version` is replaced, just as after a change to the files.
     """
     return remembered(
-        _store(cache, [list(paths), options]), [*map(_stamp, paths), version], examine
+        _store(cache, [list(paths), options]), [*map(_stamp, paths, paths), version], examine
     )
 
 
-def _stamp(path: str) -> int:
+def place(folder: str) -> int:
+    """Tells a folder from others, whatever it is called."""
+    return os.stat(folder or ".").st_ino
+
+
+def _stamp(path: str, name: str) -> int:
     """The change time catches what size and date miss, such as `cp -p` over an image."""
     try:
         stat = os.stat(path)
     except OSError:
         return 0
     facts = f" {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}".encode()
-    return int.from_bytes(hashlib.sha256(os.fsencode(path) + facts).digest()[:8], "little")
+    return int.from_bytes(hashlib.sha256(os.fsencode(name) + facts).digest()[:8], "little")
 
 
 def _store(cache: Path | None, key: Any) -> Path | None:

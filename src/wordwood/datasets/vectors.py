@@ -8,7 +8,8 @@ import numpy as np
 
 from wordwood.datasets import arrays, vecs
 from wordwood.datasets.attributes import table_chunks
-from wordwood.datasets.samples import Samples
+from wordwood.datasets.digests import row_digests
+from wordwood.datasets.samples import Samples, changed
 from wordwood.datasets.sbow import read_sbow
 from wordwood.datasets.table_files import is_table
 from wordwood.errors import InputError
@@ -20,10 +21,15 @@ def read_vectors(samples: Samples) -> Iterator[np.ndarray]:
     for start, stop in pairwise([*starts, len(samples)]):
         path, rows = samples.paths[samples.file[start]], samples.row[start:stop]
         if (np.diff(rows) >= 0).all():
-            yield from _picked(path, rows, samples.layout)
+            chunks = _picked(path, rows, samples.layout)
         else:
             ordered, back = np.unique(rows, return_inverse=True)
-            yield np.concatenate(list(_picked(path, ordered, samples.layout)))[back]
+            chunks = iter([np.concatenate(list(_picked(path, ordered, samples.layout)))[back]])
+        for chunk in chunks:
+            surveyed = samples.digests[start : (start := start + len(chunk))]
+            if not np.array_equal(row_digests(chunk), surveyed):
+                raise changed(path)
+            yield chunk
 
 
 def file_chunks(path: str, layout: Mapping[str, Any]) -> Iterator[np.ndarray]:
@@ -51,4 +57,4 @@ def _picked(path: str, rows: np.ndarray, layout: Mapping[str, Any]) -> Iterator[
         if high == len(rows):
             return
         start += len(chunk)
-    raise InputError(f"{path}: has lost rows since the run began; run again")
+    raise changed(path)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from wordwood.checksums import intact
 from wordwood.datasets.image_arrays import checked_image
 from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.detection.cascade import Cascade
@@ -120,7 +121,7 @@ class Detector:
 def is_detector(path: StrPath) -> bool:
     """Whether this file is one for `Detector.load`."""
     with suppress(OSError), open_hdf5(path) as file:
-        return file.attrs.get("format") == f"wordwood {DETECTOR.name}"
+        return intact(path) and file.attrs.get("format") == f"wordwood {DETECTOR.name}"
     return _is_xml(path)
 
 

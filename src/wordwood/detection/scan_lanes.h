@@ -66,10 +66,10 @@ TARGET WW_INLINE int NAME(start_runs)(const ww_scan_plan *plan, const ww_scan_ti
             RUN *run = runs++;
             const int offset = y * plan->stride + x, spare = x + LANES - tile->columns;
             const DOUBLES sum =
-                __builtin_convertvector((MASK)NAME(rectangle)(tile->sums + offset, inner), DOUBLES);
-            const DOUBLES squares = __builtin_convertvector(
+                WW_CONVERT((MASK)NAME(rectangle)(tile->sums + offset, inner), DOUBLES);
+            const DOUBLES squares = WW_CONVERT(
                 (MASK)NAME(rectangle)(tile->squares + offset, inner), DOUBLES);
-            const REALS spread = __builtin_convertvector(squares * area - sum * sum, REALS);
+            const REALS spread = WW_CONVERT(squares * area - sum * sum, REALS);
             const REALS norm = ROOT(spread);
             const MASK contrasted = norm > least;
             run->norm = norm, run->sum = (REALS){0}, run->offset = offset;
@@ -111,7 +111,7 @@ TARGET WW_INLINE void NAME(vote)(const ww_scan_plan *plan, const uint32_t *sums,
 #pragma GCC unroll 4
         for (int r = 0; r < count; r++) {
             const MASK below =
-                __builtin_convertvector((MASK)value[r], REALS) < norm[r] * node->threshold;
+                WW_CONVERT((MASK)value[r], REALS) < norm[r] * node->threshold;
             MASK vote = NAME(choose)(below, low, high);
             if (branching) {
                 const MASK here = at[r] == n;

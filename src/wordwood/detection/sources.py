@@ -21,7 +21,7 @@ from wordwood.datasets.digests import stack_digests
 from wordwood.datasets.folders import contents
 from wordwood.datasets.images import Images
 from wordwood.datasets.patterns import chosen
-from wordwood.datasets.samples import Samples
+from wordwood.datasets.samples import Samples, changed
 from wordwood.datasets.survey import survey_images, surveyed
 from wordwood.detection.boxes import read_boxes
 from wordwood.errors import InputError
@@ -40,7 +40,7 @@ def list_photos(folder: str, surveys: Path | None) -> Catalogue:
         causes = "".join(f"\n  {paths[index]}: {cause}" for index, cause in faults.items())
         raise InputError(f"{len(faults):,} files cannot be read; mend or remove them.{causes}")
     photos = listed("images", paths, names, None, looks.facts["digest"], ([], np.zeros(len(paths))))
-    return Catalogue(photos, looks=[looks])
+    return Catalogue(replace(photos, checksums=looks.checksums(paths)), looks=[looks])
 
 
 def list_scenes(settings: Mapping[str, Any], surveys: Path | None) -> Catalogue:
@@ -95,7 +95,10 @@ def objects(positives: Samples) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                 photo = photos[index]
                 yield from ((photo, box) for box in boxes)
     else:
-        for crop in read_stack(positives.paths[0]) if positives.row[0] >= 0 else Images(positives):
+        stack = read_stack(positives.paths[0]) if positives.row[0] >= 0 else None
+        if stack is not None and not np.array_equal(stack_digests(stack), positives.digests):
+            raise changed(positives.paths[0])
+        for crop in Images(positives) if stack is None else stack:
             yield crop, np.array([0, 0, *crop.shape[::-1]], float)
 
 

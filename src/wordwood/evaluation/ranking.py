@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from wordwood.evaluation import _ranking
 from wordwood.store import State
 
 TOP_CLASSES = 10
 TOP_SAMPLES = 200
 CURVE_POINTS = 100
-_BLOCK_SCORES = 1 << 17  # stays in cache over the passes below
 
 
 def rank_classes(scores: np.ndarray, targets: np.ndarray) -> State:
@@ -19,28 +19,14 @@ def rank_classes(scores: np.ndarray, targets: np.ndarray) -> State:
     kept = min(TOP_CLASSES, n_classes)
     rank = np.empty(n, np.int32)
     top = np.empty((n, kept), np.int32)
-    step = max(1, _BLOCK_SCORES // n_classes)
-    for start in range(0, n, step):
-        block = slice(start, start + step)
-        rank[block], top[block] = _rank_block(scores[block], targets[block], kept)
+    true_score = scores[np.arange(n), targets]  # which checks the targets
+    _ranking.rank_rows(np.ascontiguousarray(scores), targets.astype(np.int64), rank, top)
     return {
         "rank": rank,
-        "true_score": scores[np.arange(n), targets],
+        "true_score": true_score,
         "top_classes": top,
         "top_scores": np.take_along_axis(scores, top, axis=1),
     }
-
-
-def _rank_block(scores: np.ndarray, targets: np.ndarray, kept: int) -> tuple[np.ndarray, ...]:
-    rows = np.arange(len(scores))
-    true, earlier = scores[rows, targets][:, None], np.arange(scores.shape[1]) < targets[:, None]
-    rank = 1 + np.count_nonzero((scores > true) | ((scores == true) & earlier), axis=1)
-    left = np.maximum(scores, np.finfo(scores.dtype).min)  # so that -inf can mean "taken"
-    top = np.empty((len(scores), kept), np.int32)
-    for place in range(kept):
-        top[:, place] = left.argmax(axis=1)
-        left[rows, top[:, place]] = -np.inf
-    return rank, top
 
 
 def precisions(column: np.ndarray, ordered: np.ndarray, positives: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,25 @@ from wordwood.models.predictor import Predictor
 from wordwood.store import State
 
 MAX_STORED_SCORES = 10**7
+MAX_EXACT_SCORES = 10**6  # more are stored as float32: writing them is much of a cell's cost
 # Few, large chunks: a big forest streams all its trees from disk for each one.
 CHUNK_VALUES = 5 * 10**7
 _COST_SAMPLES = 64
 _TRANSPOSED_ROWS = 256
+
+
+@dataclass
+class Effort:
+    """What scoring a test set took, and what the model noted of it."""
+
+    seconds: float = 0
+    operations: float = 0  # a sample
+    trace: State | None = None
+
+
+def cost_samples(count: int) -> np.ndarray:
+    """Which samples the operations are counted on."""
+    return np.linspace(0, count - 1, min(count, _COST_SAMPLES)).astype(int)
 
 
 class Scorer:
@@ -27,15 +43,13 @@ class Scorer:
     def __init__(self, predictor: Predictor, targets: np.ndarray, threads: int) -> None:
         self.model, self.prepared = predictor.model, predictor.prepared
         self.targets, self.threads = targets, threads
-        self.seconds = 0.0
-        self.operations = 0.0
-        self.trace: State | None = None
+        self.effort = Effort()
 
     def scores(self, chunks: Iterable[Any]) -> Iterator[np.ndarray]:
         for number, data in enumerate(map(self.prepared, chunks)):
             started = time.perf_counter()
             scores = self.model.scores(data, self.threads)
-            self.seconds += time.perf_counter() - started
+            self.effort.seconds += time.perf_counter() - started
             if np.isnan(scores.min()):
                 raise RuntimeError(f"the {self.model.type} model gave a score that is NaN")
             if number == 0:
@@ -43,11 +57,11 @@ class Scorer:
             yield scores
 
     def _inspect(self, data: Any) -> None:
-        spread = np.linspace(0, len(data) - 1, min(len(data), _COST_SAMPLES)).astype(int)
+        spread = cost_samples(len(data))
         few = data[spread] if isinstance(data, np.ndarray) else [data[int(i)] for i in spread]
-        self.operations = float(self.model.operations(few))
+        self.effort.operations = float(self.model.operations(few))
         if trace := getattr(self.model, "trace", None):
-            self.trace = trace(data, self.targets[: len(data)])
+            self.effort.trace = trace(data, self.targets[: len(data)])
 
 
 def assess_numbers(chunks: Iterable[np.ndarray], targets: np.ndarray, groups: np.ndarray) -> State:
@@ -65,6 +79,7 @@ def assess_classes(
     """Exact metrics in bounded memory: a matrix too large to store waits on disk in `scratch`."""
     shape = (n_classes, len(targets))
     stored = n_classes * len(targets) <= MAX_STORED_SCORES
+    exact = n_classes * len(targets) <= MAX_EXACT_SCORES
     parts: list[State] = []
     whole, done = [], 0
     with ExitStack() as stack:
@@ -79,7 +94,8 @@ def assess_classes(
             parts.append(ranking.rank_classes(scores, targets[rows]))
             columns[:, rows] = _transposed(scores)
             if stored:
-                whole.append(scores)
+                kind = scores.dtype if exact else np.float32
+                whole.append(scores.astype(kind, copy=False))
         by_class = ranking.rank_samples(columns, targets)
     by_sample = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
     by_class |= metrics.class_accuracy(by_sample["rank"], targets, n_classes)
@@ -89,7 +105,7 @@ def assess_classes(
         "confusion": metrics.confusion(targets, by_sample["top_classes"][:, 0], n_classes),
         "metrics": metrics.class_metrics(by_sample["rank"], targets, groups, by_class),
     }
-    return state | ({"scores": np.concatenate(whole)} if stored else {})
+    return state | ({"scores": np.concatenate(whole) if whole[1:] else whole[0]} if stored else {})
 
 
 def _transposed(scores: np.ndarray) -> np.ndarray:

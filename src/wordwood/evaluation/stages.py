@@ -1,6 +1,7 @@
 """Scores one model on its test set, and stores its answers, metrics and costs."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,13 @@ import numpy as np
 from wordwood import progress
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import with_copies_grouped
-from wordwood.evaluation.scoring import CHUNK_VALUES, Scorer, assess_classes, assess_numbers
+from wordwood.evaluation.scoring import CHUNK_VALUES, Effort, Scorer, assess_classes, assess_numbers
 from wordwood.evaluation.stored import EVALUATION, PREDICTIONS, write_predictions
 from wordwood.features.matrix import Matrix
-from wordwood.jobs.stage import Input, Job, Stage
+from wordwood.jobs.stage import Input, Job, Stage, filled
 from wordwood.machine import peak_memory
 from wordwood.models.predictor import Predictor
-from wordwood.store import Link
+from wordwood.store import Link, State
 
 CHUNK_IMAGES = 500
 
@@ -30,33 +31,46 @@ class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
         if samples.classes != predictor.classes:
             raise RuntimeError(f"{self.test} has other classes than {self.model}")
         scorer = Scorer(predictor, samples.targets, job.threads)
-        given = scorer.scores(chunks), samples.targets, with_copies_grouped(samples).group_numbers()
-        if samples.classes:
-            state = assess_classes(*given, len(samples.classes), job.output.parent)
-        else:
-            state = assess_numbers(*given)
-        state |= {
-            "classes": samples.classes,
-            "targets": samples.targets,
-            "model": Link(self.model.path),
-            "test": Link(self.test.path),
-            "trace": scorer.trace,
-            "costs": predictor.saved.costs
-            | {
-                "test_samples": len(samples),
-                "test_groups": int(np.max(given[2])) + 1,
-                "test_seconds": scorer.seconds,
-                "seconds_per_image": scorer.seconds / len(samples),
-                "operations_per_image": scorer.operations,
-                "test_threads": job.threads,
-                "test_memory": peak_memory(),
-            },
-        }
+        state = self.assessed(job, samples, scorer.scores(chunks))
         if self.vote_maps and hasattr(predictor.model, "vote_map"):
             from wordwood.evaluation.vote_maps import vote_maps  # matplotlib is slow to import
 
             answers = state["by_sample"]["top_classes"][:, 0]
             state["vote_maps"] = vote_maps(predictor, samples, answers, self.vote_maps)
+        self.save(job, samples, state, predictor.saved.costs, scorer.effort)
+
+    def whole(self, output: Path) -> bool:
+        return filled(output) and filled(output.with_name(PREDICTIONS))
+
+    def assessed(self, job: Job, samples: Samples, scores: Iterable[np.ndarray]) -> State:
+        groups = with_copies_grouped(samples).group_numbers()
+        given, n_classes = (scores, samples.targets, groups), len(samples.classes)
+        state = (
+            assess_classes(*given, n_classes, job.output.parent)
+            if n_classes
+            else assess_numbers(*given)
+        )
+        return state | {
+            "costs": {"test_samples": len(samples), "test_groups": int(groups.max()) + 1}
+        }
+
+    def save(self, job: Job, samples: Samples, state: State, costs: State, effort: Effort) -> None:
+        """`costs` are the model's own."""
+        testing = {
+            "test_seconds": effort.seconds,
+            "seconds_per_image": effort.seconds / len(samples),
+            "operations_per_image": effort.operations,
+            "test_threads": job.threads,
+            "test_memory": peak_memory(),
+        }
+        state = state | {
+            "classes": samples.classes,
+            "targets": samples.targets,
+            "model": Link(self.model.path),
+            "test": Link(self.test.path),
+            "trace": effort.trace,
+            "costs": costs | state["costs"] | testing,
+        }
         write_predictions(job.output.with_name(PREDICTIONS), samples, state)
         EVALUATION.write(job.output, state)
 

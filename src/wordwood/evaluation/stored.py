@@ -2,11 +2,14 @@
 
 import csv
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from wordwood.datasets.samples import Samples
-from wordwood.spreadsheet import write_csv
+from wordwood.spreadsheet import fields, write_columns, write_csv
 from wordwood.store import Format, State, StrPath, get
 
 EVALUATION = Format("evaluation")
@@ -20,21 +23,20 @@ def read_metrics(path: StrPath) -> dict[str, float]:
 
 
 def write_predictions(path: Path, samples: Samples, evaluation: State) -> None:
-    if not samples.classes:
-        numbers = [evaluation["scores"][:, 0].tolist(), samples.targets.tolist()]
-        write_csv(
-            path, ["image", "value", "true_value"], zip(samples.names(), *numbers, strict=True)
-        )
-        return
-    found = evaluation["by_sample"]
-    columns = {
-        "image": samples.names(),
-        "label": [samples.classes[index] for index in found["top_classes"][:, 0].tolist()],
-        "score": found["top_scores"][:, 0].astype(float).round(7).tolist(),
-        "true_label": samples.labels().tolist(),
-        "true_rank": found["rank"].tolist(),
-    }
-    write_csv(path, list(columns), zip(*columns.values(), strict=True))
+    columns = {"image": _names(samples)}
+    if samples.classes:
+        found, labels = evaluation["by_sample"], fields(samples.classes)
+        columns["label"] = labels[found["top_classes"][:, 0]]
+        columns["score"] = found["top_scores"][:, 0].astype(float).round(7)
+        columns |= {"true_label": labels[samples.targets], "true_rank": found["rank"]}
+    else:
+        columns |= {"value": evaluation["scores"][:, 0], "true_value": samples.targets}
+    write_columns(path, columns)
+
+
+@lru_cache(maxsize=1)  # for the cells of a sweep
+def _names(samples: Samples) -> np.ndarray:
+    return fields(samples.names())
 
 
 def join_predictions(path: Path, sources: dict[int, Path]) -> None:

@@ -40,7 +40,7 @@ _ALWAYS = (
     "train_seconds",
     "model",
 )
-_PATHS = ("model", "evaluation", "predictions", "split_table")
+_PATHS = ("model", "evaluation", "predictions", "split_table", "cell")
 
 
 @dataclass

@@ -31,7 +31,7 @@ def _find(wanted: Samples, held: list[Samples]) -> np.ndarray:
     rows = 2 + max(int(samples.row.max()) for samples in [wanted, *held])
 
     def keys(samples: Samples) -> np.ndarray:
-        files = np.array([numbers.setdefault(path, len(numbers)) for path in samples.paths])
+        files = np.array([numbers.setdefault(name, len(numbers)) for name in samples.file_names])
         return (files[samples.file] * rows + samples.row + 1) * 2 + samples.mirrored
 
     have, want = np.concatenate([keys(samples) for samples in held]), keys(wanted)

@@ -13,7 +13,7 @@ from wordwood.datasets import arrays, vecs
 from wordwood.errors import InputError
 from wordwood.features.matrix import Matrix
 from wordwood.spreadsheet import write_csv
-from wordwood.store import atomic, put
+from wordwood.store import atomic, put, writing
 
 
 def export_features(sides: Mapping[str, Path], target: Path) -> None:
@@ -61,7 +61,7 @@ class _Features:
                     npy.write_array(stream, values, allow_pickle=False)
 
     def write_hdf5(self, target: Path) -> None:
-        with atomic(target) as partial, h5py.File(partial, "w", locking=False) as file:
+        with writing(target) as stream, h5py.File(stream, "w") as file:
             put(file, self.columns)
             matrix, done = file.create_dataset("X", self.shape, self.dtype), 0
             for chunk in self.chunks():

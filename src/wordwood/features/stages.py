@@ -19,6 +19,7 @@ from wordwood.store import Link
 
 
 class Sample(Stage, rule="sample", output="descriptors.h5"):
+    SCRATCH = True
     samples: Input
     extractor: Extractor
     sample: int

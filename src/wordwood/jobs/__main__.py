@@ -2,7 +2,6 @@
 
 import argparse
 import gc
-import json
 import os
 import sys
 import time
@@ -12,7 +11,6 @@ from pathlib import Path
 from wordwood import progress
 from wordwood.errors import InputError
 from wordwood.machine import one_thread_a_library, peak_memory, thread_count
-from wordwood.native.staleness import check_unchanged
 
 
 def main() -> int:
@@ -32,22 +30,18 @@ def main() -> int:
     sys.stdout = sys.stderr
 
     gc.set_threshold(50_000)  # importing NumPy would start dozens of collections
-    from wordwood.jobs.stage import Job, restored  # it loads NumPy, which reads those settings
+    from wordwood.jobs.stage import opened  # it loads NumPy, which reads those settings
 
-    spec = json.loads(args.spec.read_text())
-    provenance = {key: spec[key] for key in ("code", "libraries")}
-    about = {"settings": spec["settings"], "provenance": provenance}
-    job = Job(args.spec.with_name(spec["output"]), thread_count(args.threads), about)
-    for leftover in job.output.parent.glob(".*.partial"):
+    for leftover in args.spec.parent.glob(".*.partial"):
         leftover.unlink()
-    print(f"{spec['stage']}: {job.output}, {job.threads} threads")
-    started = time.perf_counter()
     try:
-        check_unchanged(spec["code"])
-        restored(spec).run(job)
+        stage, job = opened(args.spec, thread_count(args.threads))
+        print(f"{stage.RULE}: {job.output}, {job.threads} threads")
+        started = time.perf_counter()
+        stage.run(job)
     except Exception as fault:
         traceback.print_exc()
-        cause = fault if isinstance(fault, InputError) else repr(fault)
+        cause = fault if isinstance(fault, InputError | OSError) else repr(fault)
         print(f"wordwood: {cause}\n(log: {args.log})", file=progress.terminal)
         return 1
     print(f"done in {time.perf_counter() - started:.2f} s, peak {peak_memory() / 1e6:.0f} MB")

@@ -5,88 +5,89 @@ Each missing artefact is compared with the most similar finished one of its stag
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from wordwood.jobs.artefact import Artefact
 from wordwood.jobs.specs import read_spec
-from wordwood.jobs.stage import Input
+from wordwood.names import natural, some
 
 _EARLIER = 200  # of a stage's results, the newest are compared
-_LINES = 12
-_DERIVED = {"first", "end", "ceiling"}  # these follow from a cell's trees and depth
+_LINES = 6
+_DERIVED = {"first", "end", "ceiling", "n_features"}  # these follow from other settings
 _GLOBAL = {"seed": "seed", "class_weight": "class_weight", "norm": "features.norm"}
-_NEW = "not made before"
+_NEW, _AGAIN = ("not made before", ""), ("deleted, or asked for again", "")
+Cause = tuple[str, str]  # a text, and any new value of a setting that ends it
+Spec = dict[str, Any]
 
 
-def explain(targets: Iterable[Artefact]) -> list[str]:
-    causes: dict[Path, list[str]] = {}
+def explain(pending: Sequence[Artefact], planned: Collection[Path]) -> list[str]:
+    """`planned` are all the study's results: beside one of them, a new value is an addition."""
+    causes: dict[Path, list[Cause]] = {}
+    finished: dict[Path, list[Spec]] = {}
     stages: dict[str, Counter[str]] = defaultdict(Counter)
-    finished: dict[Path, list[dict[str, Any]]] = {}
-
-    def visit(node: Input) -> list[str]:
-        if node.path not in causes:
-            causes[node.path] = []
-            if isinstance(node, Artefact) and not node.path.exists():
-                inherited = [cause for parent in node.parents for cause in visit(parent)]
-                if node.dataset != "studies":
-                    folder = node.path.parents[1]
-                    if folder not in finished:
-                        finished[folder] = _finished(folder, node.stage.OUTPUT)
-                    causes[node.path] = _causes(node, finished[folder], inherited)
-                for cause in causes[node.path]:
-                    stages[cause][node.stage.RULE] += 1
-        return causes[node.path]
-
-    for target in targets:
-        visit(target)
+    values: dict[str, set[str]] = defaultdict(set)
+    for node in pending:
+        if node.dataset == "studies":
+            continue
+        inherited = [cause for parent in node.parents for cause in causes.get(parent.path, ())]
+        if (folder := node.path.parents[1]) not in finished:
+            finished[folder] = _finished(folder, node.stage.OUTPUT, planned)
+        causes[node.path] = list(dict.fromkeys(_causes(node, finished[folder], inherited)))
+        for text in dict(causes[node.path]):
+            stages[text][node.stage.RULE] += 1
+        for text, value in causes[node.path]:
+            values[text].add(value)
     lines = [
-        f"{cause}: runs " + ", ".join(f"{stage} ({count})" for stage, count in counts.items())
-        for cause, counts in stages.items()
+        f"{text}{some(sorted(values[text], key=natural))}: runs "
+        + ", ".join(f"{stage} ({count})" for stage, count in counts.items())
+        for text, counts in stages.items()
     ]
     return lines[:_LINES] + [f"and {len(lines) - _LINES} more changes"] * (len(lines) > _LINES)
 
 
-def _finished(folder: Path, output: str) -> list[dict[str, Any]]:
+def _finished(folder: Path, output: str, planned: Collection[Path]) -> list[Spec]:
     done = sorted(folder.glob(f"*/{output}"), key=lambda path: -path.stat().st_mtime)[:_EARLIER]
-    return [spec for path in done if (spec := read_spec(path.parent))]
+    return [spec | {"kept": path in planned} for path in done if (spec := read_spec(path.parent))]
 
 
-def _causes(node: Artefact, earlier: list[dict[str, Any]], inherited: list[str]) -> list[str]:
+def _causes(node: Artefact, earlier: list[Spec], inherited: list[Cause]) -> list[Cause]:
+    log = node.path.with_name("job.log")
+    if log.exists() and ("done in" in (text := log.read_text("latin-1")) or "made by" in text):
+        return inherited or [_AGAIN]
     method = node.settings.get("method")  # several methods may share a stage
     earlier = [then for then in earlier if then["settings"].get("method") == method]
     if not earlier:
-        return list(dict.fromkeys(inherited)) or [_NEW]
+        return inherited or [_NEW]
     now = json.loads(json.dumps(node.identity))
-    nearest = min(earlier, key=lambda then: _distance(now, then))
+    nearest = min(earlier, key=lambda then: (_distance(now, then), not then["kept"]))
     own = list(_changes(node, now, nearest))
-    if own and _NEW in inherited:
-        inherited = [cause for cause in inherited if cause != _NEW]
-    return list(dict.fromkeys(inherited + own)) or [_NEW]
+    return [cause for cause in inherited if cause != _NEW or not own] + own or [_NEW]
 
 
-def _distance(now: dict[str, Any], then: dict[str, Any]) -> int:
-    parts = ("settings", "inputs", "code", "libraries")
+def _distance(now: Spec, then: Spec) -> int:
+    parts = (
+        part for part in ("settings", "inputs", "code", "libraries") if now[part] != then[part]
+    )
     return sum(then[part].get(key) != value for part in parts for key, value in now[part].items())
 
 
-def _changes(node: Artefact, now: dict[str, Any], then: dict[str, Any]) -> Iterator[str]:
+def _changes(node: Artefact, now: Spec, then: Spec) -> Iterator[Cause]:
     for key, value in now["settings"].items():
         before = then["settings"].get(key)
         if before != value and key not in _DERIVED and node.section:
             name = _GLOBAL.get(key, f"{node.section}.{key}")
-            yield (
-                f"{name} changed" if len(f"{before}{value}") > 40 else f"{name} {before} → {value}"
-            )
+            if len(f"{before}{value}") > 40:
+                yield f"{name} changed", ""
+            else:
+                yield f"{name} gains " if then["kept"] else f"{name} {before} → ", str(value)
     if files := [name for name, digest in now["code"].items() if then["code"].get(name) != digest]:
-        yield f"code changed ({', '.join(files[:3])}{', …' * (len(files) > 3)})"
+        yield f"code changed ({', '.join(files[:3])}{', …' * (len(files) > 3)})", ""
     for name, version in now["libraries"].items():
         if then["libraries"].get(name, version) != version:
-            yield f"{name} {then['libraries'][name]} → {version}"
+            yield f"{name} {then['libraries'][name]} → {version}", ""
     for name, given in node.inputs.items():
-        if (
-            not isinstance(given, Artefact | list)
-            and then["inputs"].get(name) != now["inputs"][name]
-        ):
-            yield f"datasets.{node.dataset}: its samples or their split changed"
+        listed = not isinstance(given, Artefact | list)
+        if listed and then["inputs"].get(name) != now["inputs"][name]:
+            yield f"datasets.{node.dataset}: its samples or their split changed", ""

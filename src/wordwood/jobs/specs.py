@@ -9,6 +9,8 @@ from typing import Any
 from wordwood.errors import InputError
 from wordwood.jobs.artefact import RESULTS, SPEC, flat
 
+_HANDED_OVER = ("export", "detector")
+
 
 def read_spec(folder: Path) -> dict[str, Any]:
     """Empty for a folder without one, such as a list of samples."""
@@ -30,8 +32,17 @@ def features_of(model: Path) -> dict[str, Path]:
     )
 
 
+def listing_of(path: Path) -> Path:
+    """Of a features file, or itself. The plan keeps it up to date when a dataset moves."""
+    listing = read_spec(path.parent).get("inputs", {}).get("samples")
+    return path.parents[4] / listing if listing else path
+
+
 def unused_results(runs: Iterable[str]) -> list[Path]:
-    """The folders under results/ that none of these runs was made from."""
+    """The folders under results/ that none of these runs was made from.
+
+    Exported models and detectors are not among them: a run has told the user to use those.
+    """
     folders = [path for path in sorted(RESULTS.glob("*/*/*")) if _is_result(path)]
     reports = [path for path in folders if path.parts[1] == "studies"]
     wanted = set(runs)
@@ -42,7 +53,7 @@ def unused_results(runs: Iterable[str]) -> list[Path]:
         if (folder := pending.pop()) not in used:
             used.add(folder)
             pending += _parents(folder)
-    return [folder for folder in folders if folder not in used]
+    return [own for own in folders if own not in used and own.parts[2] not in _HANDED_OVER]
 
 
 def _is_result(folder: Path) -> bool:

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, dataclass_transform, get_type_hints
 
+from wordwood.native.staleness import check_unchanged
 from wordwood.store import write_text
 
 T = TypeVar("T")
@@ -58,6 +59,7 @@ class Stage:
     RULE: ClassVar[str]  # the workflow's rule, and the folder under the dataset's
     OUTPUT: ClassVar[str]  # the file that the job writes
     OPTIONAL: ClassVar[tuple[str, ...]] = ()  # inputs of which the workflow makes only some
+    SCRATCH: ClassVar[bool] = False  # whether the results that are made from it can do without it
 
     def __init_subclass__(cls, rule: str, output: str = "model.h5") -> None:
         cls.RULE, cls.OUTPUT = rule, output
@@ -65,6 +67,10 @@ class Stage:
 
     def run(self, job: Job) -> None:
         raise NotImplementedError
+
+    def whole(self, output: Path) -> bool:
+        """Whether all that the job made is still there."""
+        return filled(output)
 
     def modules(self) -> list[str]:
         """Those that it reaches with `import_module`."""
@@ -82,6 +88,19 @@ class Stage:
     @classmethod
     def input_names(cls) -> list[str]:
         return [path[-1] for path, is_input in _leaves(cls) if is_input]
+
+
+def filled(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def opened(spec: Path, threads: int) -> tuple[Stage, Job]:
+    """The job that a spec describes. It is refused if its code has changed since the plan."""
+    given = json.loads(spec.read_text())
+    check_unchanged(given["code"])
+    provenance = {key: given[key] for key in ("code", "libraries")}
+    about = {"settings": given["settings"], "provenance": provenance}
+    return restored(given), Job(spec.with_name(given["output"]), threads, about)
 
 
 def restored(spec: Mapping[str, Any]) -> Stage:

@@ -21,6 +21,23 @@ enum { WW_PORTABLE, WW_NEON, WW_AVX2, WW_AVX512 };
 
 #define WW_INLINE static inline __attribute__((always_inline))
 
+/* Each lane of a vector as another type. GCC 8, the compiler of RHEL 8, lacks the builtin. */
+#if defined(__clang__) || __GNUC__ >= 9
+#define WW_CONVERT(vector, type) __builtin_convertvector(vector, type)
+#else
+#define WW_CONVERT(vector, type)                                                        \
+    ({                                                                                  \
+        const __typeof__(vector) from_ = (vector);                                      \
+        __typeof__(from_[0] + 0) in_[sizeof from_ / sizeof from_[0]];                   \
+        type to_;                                                                       \
+        __typeof__(to_[0]) out_[sizeof in_ / sizeof in_[0]];                            \
+        __builtin_memcpy(in_, &from_, sizeof in_);                                      \
+        for (size_t lane_ = 0; lane_ < sizeof in_ / sizeof in_[0]; lane_++) out_[lane_] = in_[lane_]; \
+        __builtin_memcpy(&to_, out_, sizeof out_);                                      \
+        to_;                                                                            \
+    })
+#endif
+
 static inline int ww_supports(int simd) {
 #if defined(WW_X86)
     int avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
@@ -21,5 +22,10 @@ def source_digest(path: Path) -> str:
 
 def check_unchanged(code: Mapping[str, str]) -> None:
     for name, digest in code.items():
-        if source_digest(PACKAGE / name) != digest:
+        if _loaded_digest(name) != digest:
             raise InputError(f"{name} changed after this job was planned; start the run again")
+
+
+@cache
+def _loaded_digest(name: str) -> str:
+    return source_digest(PACKAGE / name)

@@ -9,6 +9,7 @@ from wordwood.datasets.samples import SAMPLES, Samples
 from wordwood.evaluation.ranking import place_in_group
 from wordwood.evaluation.stored import EVALUATION
 from wordwood.features.matrix import Matrix
+from wordwood.jobs.specs import listing_of
 from wordwood.store import State, get
 
 MAX_HIGHEST = 30
@@ -19,6 +20,7 @@ _CONFUSION = ("true", "predicted", "count")
 
 @lru_cache(maxsize=4)
 def _test_samples(path: Path) -> Samples:
+    path = listing if (listing := listing_of(path)).exists() else path
     return Samples.load(path) if path.name == f"{SAMPLES.name}.h5" else Matrix(path).samples
 
 

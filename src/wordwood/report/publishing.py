@@ -1,13 +1,16 @@
 """The reports folder: each study's latest run, its earlier ones, and a copy of the very latest."""
 
 import json
-import shutil
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from wordwood.store import atomic, write_text
+from wordwood.names import file_name
+from wordwood.store import copy, write_text
 
 REPORTS = Path("reports")
 STUDIES = REPORTS / "studies"
+MODELS = Path("models")
 EARLIER = "earlier"
 INDEX = REPORTS / "index.html"
 # Names a folder's run and its files. It is written last, so it vouches for them.
@@ -21,10 +24,27 @@ def kept(folder: Path) -> list[Path]:
 
 def run_in(folder: Path) -> str | None:
     """The run that `folder` holds, unless a file of it is missing."""
-    if not (folder / RECEIPT).exists():
-        return None
-    receipt = json.loads((folder / RECEIPT).read_text())
+    receipt = _receipt(folder)
     return receipt["run"] if all((folder / name).exists() for name in receipt["files"]) else None
+
+
+def shows(folder: Path, run: str) -> bool:
+    """Whether `folder` holds this run, with each file as long as it was written."""
+    if run_in(folder) != run:
+        return False
+    receipt = _receipt(folder)
+    return [(folder / name).stat().st_size for name in receipt["files"]] == receipt.get("sizes")
+
+
+def _receipt(folder: Path) -> dict[str, Any]:
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads((folder / RECEIPT).read_text())
+    return {"run": None, "files": []}
+
+
+def model_path(study: str, dataset: str) -> Path:
+    """Where the selected model is."""
+    return MODELS / file_name(study) / f"{file_name(dataset)}.h5"
 
 
 def contents() -> str:
@@ -37,30 +57,25 @@ def contents() -> str:
 def publish(made: Path, folder: Path, run: str) -> None:
     """Copy the files in `made` to the study's `folder`, whose earlier run is kept under it."""
     names = sorted(path.name for path in made.iterdir())
-    if (folder / RECEIPT).exists():
-        before = json.loads((folder / RECEIPT).read_text())
-        if before["run"] != run:
-            left = [name for name in before["files"] if (folder / name).exists()]
-            _fill(folder / EARLIER / before["run"], folder, left, before["run"])
+    if (before := _receipt(folder))["run"] not in (None, run):
+        left = [name for name in before["files"] if (folder / name).exists()]
+        _fill(folder / EARLIER / before["run"], folder, left, before["run"])
     _fill(folder, made, names, run)
     _fill(REPORTS, made, names, run)
 
 
 def _fill(folder: Path, source: Path, names: list[str], run: str) -> None:
     receipt = folder / RECEIPT
-    if receipt.exists():
-        stale = json.loads(receipt.read_text())["files"]
-        receipt.unlink()
-        for name in stale:
-            (folder / Path(name).name).unlink(missing_ok=True)
+    for name in [RECEIPT, *_receipt(folder)["files"]]:
+        (folder / Path(name).name).unlink(missing_ok=True)
     for name in names:
-        with atomic(folder / name) as partial:
-            shutil.copyfile(source / name, partial)
-    write_text(receipt, json.dumps({"run": run, "files": names}, indent=1))
+        copy(source / name, folder / name)
+    sizes = [(folder / name).stat().st_size for name in names]
+    write_text(receipt, json.dumps({"run": run, "files": names, "sizes": sizes}, indent=1))
 
 
 def kept_runs(earlier: bool) -> dict[str, str]:
     """The run of each study under reports/, by its folder there."""
     patterns = [f"{STUDIES.name}/*/", *[f"{STUDIES.name}/*/{EARLIER}/*/"] * earlier, ""]
     receipts = (path for pattern in patterns for path in sorted(REPORTS.glob(pattern + RECEIPT)))
-    return {str(path.parent): json.loads(path.read_text())["run"] for path in receipts}
+    return {str(path.parent): _receipt(path.parent)["run"] for path in receipts}

@@ -3,13 +3,13 @@
 from wordwood.evaluation.summary import Row
 from wordwood.report.wording import written
 
-UNBALANCED = 1.1  # the largest class's share of the test, over an even share
+UNBALANCED = 0.02  # the largest class's share of the test, less an even share
 
 
 def remarks(mean: Row, score: str) -> list[str]:
     """`mean` is a row of the summary, or the mean of some."""
     found = [mean["caveat"]] if mean.get("caveat") else []
-    if score != "mse" and mean.get("top1_chance", 0) > UNBALANCED * mean[f"{score}_chance"]:
+    if score != "mse" and mean.get("top1_chance", 0) > UNBALANCED + mean[f"{score}_chance"]:
         accuracy, largest = (written("top1", mean[key]) for key in ("top1", "top1_chance"))
         found.append(
             f"The classes are unbalanced: plain accuracy is {accuracy}, and always answering the "

@@ -1,8 +1,8 @@
-"""Builds the results browser, and ends the run with its short table."""
+"""Builds the results browser."""
 
 import json
+from pathlib import Path
 
-from wordwood import progress
 from wordwood.jobs.stage import Input, Job, Stage
 from wordwood.report import publishing
 from wordwood.report.sitemap import Caps
@@ -19,6 +19,7 @@ class BuildBrowser(Stage, rule="browser", output="built.txt"):
 
         code = json.dumps([job.about.get("provenance"), self.templates])
         build(publishing.REPORTS, self.caps, code, job.threads)
-        table = self.summary.path.with_name("summary.txt").read_text(encoding="utf-8")
-        print(f"\n{table}\nBrowse the results: {publishing.INDEX}\n", file=progress.terminal)
         write_text(job.output, publishing.contents())
+
+    def whole(self, output: Path) -> bool:
+        return output.exists() and output.read_text() == publishing.contents()

@@ -1,4 +1,4 @@
-"""The short table that ends a run."""
+"""What a run ends on: a short table, or the score of a cell."""
 
 from tabulate import tabulate
 
@@ -25,6 +25,11 @@ def short_report(summary: Summary) -> str:
         verdicts = [line for task in selected for line in _verdict(task, summary.selections)]
         parts.append("\n  ".join(["* Selected on training data alone:", *verdicts]))
     return "\n\n".join(parts) + "\n"
+
+
+def score_line(metrics: Row) -> str:
+    score = "mse" if "mse" in metrics else "balanced_accuracy"
+    return f"{title(score)} {written(score, metrics[score])} ({interval(metrics, score)})"
 
 
 def _table(task: Task) -> str:
@@ -66,7 +71,7 @@ def _verdict(task: Task, selections: list[Row]) -> list[str]:
     ]
     names = {row["model"]: cell.name for cell in task.cells for row in cell.rows}
     for selection in selections:
-        if (name := names.get(selection["model"])) and "exported" in selection:
+        if name := names.get(selection["model"]):
             which = "" if name == task.headline.name else f"{name} did best over all splits. "
-            lines.append(f"{which}Refitted on all samples and exported: {selection['exported']}")
+            lines.append(f"{which}Refitted on all samples and exported: {selection['published']}")
     return lines

@@ -38,7 +38,7 @@ TITLES = {
     "c": "C",
 }
 SHARES = {*CLASS_SCORES, "ap", "ap50", "single_ap", "accuracy", "error", "share"}
-_SYMBOLS = {"trees": "T", "depth": "D", "k": "K"}
+SYMBOLS = {"trees": "T", "depth": "D", "k": "K"}
 
 
 def title(column: str) -> str:
@@ -83,7 +83,7 @@ def interval(row: Row, column: str) -> str:
 
 
 def setting(column: str, value: Any) -> str:
-    return f"{_SYMBOLS.get(column, column)}={written('', value)}"
+    return f"{SYMBOLS.get(column, column)}={written('', value)}"
 
 
 def printable(text: str) -> str:

@@ -1,5 +1,7 @@
 """From a resolved config to every artefact of the study."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,24 +13,21 @@ from wordwood.evaluation.scoring import CHUNK_VALUES
 from wordwood.evaluation.stages import Evaluate
 from wordwood.experiments.plan import plan_bias_variance, plan_robustness
 from wordwood.features.plan import plan_features, undescribed_notes
-from wordwood.jobs.artefact import ALL_CORES, Artefact, Needs, ancestry
+from wordwood.jobs.artefact import ALL_CORES, Artefact, Needs
 from wordwood.methods.training import Cell, Training
 from wordwood.names import slug
 from wordwood.study.reports import Reports, plan_reports
 from wordwood.study.selection import Export, Select
 
 _THREADED_SECONDS = 2  # shorter jobs do better side by side
+MAX_MODELS = 50_000
 
 
 @dataclass
 class Study:
     reports: Reports
+    cells: dict[str, Artefact]  # each one's evaluation, by its name
     notes: list[str]  # what the user should know before the run
-
-    def prepare(self) -> None:
-        for node in ancestry(self.reports.nodes, optional=True):
-            node.prepare()
-        self.reports.prepare()
 
 
 def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) -> Study:
@@ -38,6 +37,8 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
         raise InputError("no method is named: add a section such as `forest: {}` or `svm: {}`")
     if not datasets and not {"detectors", "bias_variance"} & config.keys():
         raise InputError("datasets is missing: name one, such as `mine: {images: FOLDER}`")
+
+    _refuse_absurd_sweeps(config)
 
     evaluated: list[tuple[Split, Cell, Artefact]] = []
     notes: list[str] = []
@@ -63,9 +64,33 @@ def plan_study(config: dict[str, Any], name: str, memory: float = float("inf")) 
         for row, page in plan_detectors(config["detectors"], seed, notes):
             detectors.append(row)
             figures.append(page)
-    study = config.get("study", name)
-    reports = plan_reports(study, config, evaluated, selections, detectors, figures)
-    return Study(reports, list(dict.fromkeys(notes)))
+    reports = plan_reports(name, config, evaluated, selections, detectors, figures)
+    by_path = {str(evaluation): evaluation for _, _, evaluation in evaluated}
+    cells = {row["cell"]: by_path[row["evaluation"]] for row in reports.summary.settings["rows"]}
+    return Study(reports, cells, list(dict.fromkeys(notes)))
+
+
+def _refuse_absurd_sweeps(config: dict[str, Any]) -> None:
+    """By the config alone, as planning a million cells would fill the memory."""
+
+    def points(section: Mapping[str, Any]) -> int:
+        return math.prod(len(own) for own in section.values() if isinstance(own, tuple))
+
+    methods = {name: points(config[name]) for name in registry.methods() if name in config}
+    total = sum(methods.values()) * sum(
+        points(own)
+        * own["replicas"]
+        * own["split"].get("folds", 1)
+        * points(config["features"] | own["features"])
+        for own in config["datasets"].values()
+    )
+    if total > MAX_MODELS:
+        largest = max(methods, key=methods.__getitem__)
+        raise InputError(
+            f"the sweeps make {total:,} models, and the limit is {MAX_MODELS:,}: `{largest}` has "
+            f"{methods[largest]:,} cells for each split and each point of `features`; list fewer "
+            "values, or give a range a larger `step`"
+        )
 
 
 def _trainings(

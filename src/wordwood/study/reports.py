@@ -10,10 +10,11 @@ from wordwood.evaluation.summary import REPLICA, Row, keys_of
 from wordwood.jobs.artefact import Artefact, Needs, ancestry
 from wordwood.jobs.stage import settings_of
 from wordwood.methods.training import Cell
-from wordwood.names import short_hash, slug
+from wordwood.names import short_hash
 from wordwood.report import publishing
 from wordwood.report.sitemap import Caps
 from wordwood.report.stages import BuildBrowser
+from wordwood.study.naming import cell_names
 from wordwood.study.summarising import Summarise
 
 Evaluated = list[tuple[Split, Cell, Artefact]]  # with each cell's evaluation
@@ -31,17 +32,6 @@ class Reports:
     def nodes(self) -> list[Artefact]:
         return [self.summary, self.browser] if self.browser else [self.summary]
 
-    def prepare(self) -> None:
-        """Have this run published again where reports/ shows another, or lacks a file."""
-        run = self.summary.path.parent.name.rpartition("-")[2]
-        folder = publishing.STUDIES / slug(self.summary.name)
-        if not publishing.run_in(publishing.REPORTS) == publishing.run_in(folder) == run:
-            self.summary.path.unlink(missing_ok=True)
-        if self.browser and self.browser.path.exists():
-            shown = self.browser.path.read_text() == publishing.contents()
-            if not (shown and self.summary.path.exists()):
-                self.browser.path.unlink()
-
 
 def plan_reports(
     study: str,
@@ -55,6 +45,7 @@ def plan_reports(
     tables = list({split.table.path: split.table for split, _, _ in evaluated}.values())
     made = ancestry([*evaluations, *tables, *selections, *detectors, *figures])
     versions = (node.identity["libraries"] for node in made if isinstance(node, Artefact))
+    columns = [k for k in keys_of(cell.columns for _, cell, _ in evaluated) if k not in REPLICA]
     stage = Summarise(
         evaluations=evaluations,
         split_tables=tables,
@@ -64,14 +55,13 @@ def plan_reports(
         study=study,
         config=json.loads(json.dumps(config)),
         libraries={name: version for found in versions for name, version in found.items()},
-        columns=[k for k in keys_of(cell.columns for _, cell, _ in evaluated) if k not in REPLICA],
-        rows=_rows(evaluated),
+        columns=columns,
+        rows=_rows(evaluated, columns),
         features=_features(evaluated),
-        last=not config["browser"]["build"],
     )
     needs = Needs(bytes=2e4 * len(evaluated), seconds=0.01 * len(evaluated))
     summary = Artefact(stage, "studies", study, needs=needs)
-    if stage.last:
+    if not config["browser"]["build"]:
         return Reports(summary, None)
     package = Path(publishing.__file__).parent
     files = sorted([*package.glob("templates/*"), *package.glob("static/*")])
@@ -91,28 +81,20 @@ def _features(evaluated: Evaluated) -> dict[str, list[dict[str, Any]]]:
     return {dataset: list(own.values()) for dataset, own in found.items()}
 
 
-def _rows(evaluated: Evaluated) -> list[Row]:
+def _rows(evaluated: Evaluated, columns: list[str]) -> list[Row]:
     """`replica` counts through the splits and, within each, through its method's random draws."""
     draws: dict[str, set[int]] = {}
     for _, cell, _ in evaluated:
         draws.setdefault(cell.method, set()).add(cell.columns.get("draw", 0))
     rows = []
     for split, cell, evaluation in evaluated:
-        number, draw, own = (
-            cell.columns["replica"],
-            cell.columns.get("draw", 0),
-            sorted(draws[cell.method]),
-        )
-        row = cell.columns | {
-            "replica": number * len(own) + own.index(draw),
-            "split": number,
-            "draw": draw,
-        }
-        row |= {
-            "model": str(cell.model),
-            "evaluation": str(evaluation),
-            "split_table": str(split.table),
-        }
+        number, draw = cell.columns["replica"], cell.columns.get("draw", 0)
+        own = sorted(draws[cell.method])
+        row = cell.columns | {"replica": number * len(own) + own.index(draw)}
+        row |= {"split": number, "draw": draw}
+        files = {"model": cell.model, "evaluation": evaluation, "split_table": split.table}
+        row |= {key: str(file) for key, file in files.items()}
         rows.append(row | ({"caveat": split.caveat} if split.caveat else {}))
     # Two spellings of one setting, such as K = 5 and `auto`, are one cell and not two replicas.
-    return list({short_hash(row): row for row in rows}.values())
+    rows = list({json.dumps(row): row for row in rows}.values())
+    return [row | {"cell": name} for row, name in zip(rows, cell_names(rows, columns), strict=True)]

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
+from wordwood.checksums import intact
 from wordwood.evaluation.stored import read_metrics
-from wordwood.jobs.stage import Input, Job, Stage
+from wordwood.jobs.stage import Input, Job, Stage, filled
 from wordwood.models.predictor import Predictor
 
 
@@ -48,3 +50,8 @@ class Export(Stage, rule="export", output="selection.json"):
             "exported": str(exported),
         }
         job.write_json(selection | choice)
+
+    def whole(self, output: Path) -> bool:
+        return (
+            filled(output) and filled(exported := output.with_name(self.file)) and intact(exported)
+        )

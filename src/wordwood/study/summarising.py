@@ -2,7 +2,6 @@
 
 import json
 import math
-import shutil
 import tempfile
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -11,16 +10,18 @@ from typing import Any
 
 import yaml
 
-from wordwood import progress
+from wordwood.checksums import same_sealed
 from wordwood.evaluation.stored import PREDICTIONS, join_predictions, read_metrics
 from wordwood.evaluation.summary import Row, Summary, keys_of
-from wordwood.jobs.stage import Input, Job, Stage
+from wordwood.jobs.stage import Input, Job, Stage, filled
 from wordwood.names import slug
 from wordwood.report import provenance, publishing
 from wordwood.report.tasks import tasks_of
 from wordwood.report.terminal import short_report
 from wordwood.spreadsheet import write_csv
-from wordwood.store import atomic, write_text
+from wordwood.store import copy, write_text
+
+TABLE = "summary.txt"  # beside its output: what a run ends on
 
 
 class Summarise(Stage, rule="summary", output="summary.h5"):
@@ -35,25 +36,34 @@ class Summarise(Stage, rule="summary", output="summary.h5"):
     columns: list[str]  # that tell cells apart
     rows: list[Row]  # without their measures
     features: dict[str, list[dict[str, Any]]]
-    last: bool  # whether it ends the run
 
     def run(self, job: Job) -> None:
-        summary = self._gather(job.output.parent.name.rpartition("-")[2])
-        text = short_report(summary)
+        summary = self._gather(_run_of(job.output))
+        for selection in summary.selections:
+            copy(selection["exported"], selection["published"])
         with tempfile.TemporaryDirectory() as made:
             _write(summary, Path(made))
             publishing.publish(Path(made), publishing.STUDIES / slug(self.study), summary.run)
-            if self.last:
-                print(f"\n{text}", file=progress.terminal)
-            write_text(job.output.with_name("summary.txt"), text)
-            with atomic(job.output) as partial:
-                shutil.copyfile(Path(made, "summary.h5"), partial)
+            write_text(job.output.with_name(TABLE), short_report(summary))
+            copy(Path(made, "summary.h5"), job.output)
+
+    def whole(self, output: Path) -> bool:
+        """Not where reports/ or models/ shows another run, or lacks a file."""
+        folders = publishing.REPORTS, publishing.STUDIES / slug(self.study)
+        return (
+            all(map(filled, (output, output.with_name(TABLE))))
+            and all(publishing.shows(folder, _run_of(output)) for folder in folders)
+            and all(same_sealed(own["exported"], own["published"]) for own in self._selections())
+        )
+
+    def _selections(self) -> list[Row]:
+        return [
+            own | {"published": str(publishing.model_path(self.study, own["dataset"]))}
+            for own in _read(self.selections)
+        ]
 
     def _gather(self, run: str) -> Summary:
-        selections, detectors = (
-            [json.loads(own.path.read_text()) for own in files]
-            for files in (self.selections, self.detectors)
-        )
+        selections, detectors = self._selections(), _read(self.detectors)
         selected = {model for selection in selections for model in selection["selected"]}
         rows = [
             {
@@ -81,6 +91,14 @@ class Summarise(Stage, rule="summary", output="summary.h5"):
             detectors=detectors,
             figures=list(map(str, self.figures)),
         )
+
+
+def _run_of(output: Path) -> str:
+    return output.parent.name.rpartition("-")[2]
+
+
+def _read(files: Sequence[Input]) -> list[Row]:
+    return [json.loads(own.path.read_text()) for own in files]
 
 
 def _write(summary: Summary, folder: Path) -> None:

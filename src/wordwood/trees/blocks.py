@@ -1,7 +1,9 @@
 """Blocks of trees on disk, which cells share: a (T, D) forest is a prefix and a cut of them."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +48,29 @@ def write_block(path: Path, trees: Trees, record: np.ndarray, setup_seconds: flo
     BLOCK.write(path, {"trees": stored.state(), **by_level, **costs})
 
 
+@lru_cache(maxsize=256)
+def _costs(path: str) -> tuple[np.ndarray, float, int]:
+    with BLOCK.open(path) as file:
+        record = np.dstack([file["levels"][()], file["seconds"][()]])
+        return record, file.attrs["setup_seconds"], file.attrs["memory"]
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The size of some trees and, if they are rated, their gain by feature."""
+
+    nbytes: int
+    gains: np.ndarray | None
+
+    @classmethod
+    def empty(cls, n_features: int, rated: bool) -> "Extent":
+        return cls(0, np.zeros(n_features) if rated else None)
+
+    def plus(self, trees: Trees) -> "Extent":
+        gains = None if self.gains is None else self.gains + trees.gains(len(self.gains))
+        return Extent(self.nbytes + trees.compact().nbytes, gains)
+
+
 @dataclass(frozen=True)
 class Blocks:
     """The first `n_trees` of these files, cut at `depth`. They are read one file at a time."""
@@ -69,23 +94,27 @@ class Blocks:
             if not wanted:
                 return
 
-    def measured(self, rated: bool = False) -> tuple[State, State]:
-        """The (costs, diagnostics) of just these trees and levels; if `rated`, importances too."""
-        size, gains = 0, np.zeros(self.n_features)
-        for trees in self:
-            size += trees.compact().nbytes
-            gains += trees.gains(self.n_features) if rated else 0
+    @property
+    def small(self) -> bool:
+        return (
+            sum(os.path.getsize(path) for path in self.paths if os.path.isfile(path)) <= HELD_BYTES
+        )
+
+    def extent(self, rated: bool = False) -> Extent:
+        return reduce(Extent.plus, self, Extent.empty(self.n_features, rated))
+
+    def measured(self, extent: Extent) -> tuple[State, State]:
+        """The (costs, diagnostics) of just these trees and levels."""
         records: list[np.ndarray] = []
-        memory = 0
+        memory, size = 0, extent.nbytes
         for path in self.paths:
-            with BLOCK.open(path) as file:
-                own = slice(self.n_trees - sum(map(len, records)))
-                records.append(np.dstack([file["levels"][own], file["seconds"][own]]))
-                setup, memory = file.attrs["setup_seconds"], max(memory, file.attrs["memory"])
+            record, setup, used = _costs(os.path.abspath(path))
+            records.append(record[: self.n_trees - sum(map(len, records))])
+            memory = max(memory, used)
         total = levels.totals(records, self.depth)
         costs = {"train_seconds": setup + levels.seconds(total), "train_memory": memory}
         costs |= {"model_bytes": size, "tree_bytes": size / self.n_trees}
-        rating = {"importances": importances(gains)} if rated else {}
+        rating = {} if extent.gains is None else {"importances": importances(extent.gains)}
         return costs, {"levels": levels.diagnostics(total)} | rating
 
     def state(self) -> State:
@@ -103,5 +132,4 @@ def read_trees(state: State | list[State], n_features: int, n_classes: int) -> B
     if not paths or state["n_trees"] < 1 or (state["depth"] or 0) < 0:
         raise ValueError("the model has no trees")
     blocks = Blocks(paths, state["n_trees"], state["depth"], n_features, n_classes)
-    small = sum(path.stat().st_size for path in paths if path.is_file()) <= HELD_BYTES
-    return list(blocks) if small else blocks
+    return list(blocks) if blocks.small else blocks

@@ -4,6 +4,8 @@
 #ifndef WW_EXHAUSTIVE_SPLITTER_H
 #define WW_EXHAUSTIVE_SPLITTER_H
 
+#include <math.h>
+
 #include "trees/grow.h"
 
 #define WW_MOST_AMONG 64

@@ -89,6 +89,12 @@ class Trees:
         vars(trees)["depths"] = depths  # already known
         return trees
 
+    def leaves_after_cut(self, depth: int) -> np.ndarray:
+        """For each leaf, the leaf of `cut(depth)` that it is, or that it becomes part of."""
+        leaf = self.splits == 0
+        ends = (self.depths == depth) | (leaf & (self.depths < depth))
+        return np.cumsum(ends, dtype=np.int32)[leaf] - 1
+
     @classmethod
     def join(cls, parts: Sequence["Trees"]) -> "Trees":
         def joined(name: str) -> np.ndarray:

@@ -1,5 +1,6 @@
 # snakemake --profile workflow/profiles/slurm all       See docs/cluster.md.
 executor: slurm
+show-failed-logs: true
 jobs: 100
 retries: 2              # each doubles the job's memory and time
 latency-wait: 60

@@ -4,6 +4,7 @@ from wordwood.registry import Method
 
 METHOD = Method(
     numbers=True,
+    batches=True,
     models={"forest": "model.Forest", "oblique": "oblique.model.ObliqueForest"},
     estimators=("RandomForestClassifier",),
 )

@@ -1,6 +1,6 @@
 """A forest of axis-aligned trees: the mean of its leaves' class shares, or of their means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -71,6 +71,10 @@ class Forest:
             n_trees += len(walker.trees)
             for rows, leaves in walker.leaves_in_parts(source, threads):
                 walker.add(leaves, scores[rows], threads)
+        return self.averaged(scores, n_trees)
+
+    def averaged(self, scores: np.ndarray, n_trees: int) -> np.ndarray:
+        """In place, from the sums over the trees."""
         if self.class_weights is None:
             scores /= n_trees
         else:
@@ -94,10 +98,15 @@ class Forest:
 
     def operations(self, data: np.ndarray) -> float:
         source = self.source(data)
-        if isinstance(self.blocks, Blocks):  # the first block stands for all, to save reading them
-            first = next(self.walkers())
-            return first.operations(first.leaves(source)) * self.blocks.n_trees / len(first.trees)
-        return sum(walker.operations(walker.leaves(source)) for walker in self.walkers())
+        parts = ((own.operations(own.leaves(source)), len(own.trees)) for own in self.walkers())
+        return self.summed_operations(parts)
+
+    def summed_operations(self, parts: Iterable[tuple[float, int]]) -> float:
+        """From each block's (operations, trees)."""
+        if isinstance(self.blocks, Blocks) and not self.blocks.small:
+            first, n_trees = next(iter(parts))  # it stands for all, to save reading them
+            return first * self.blocks.n_trees / n_trees
+        return sum(operations for operations, _ in parts)
 
     def state(self) -> State:
         return {

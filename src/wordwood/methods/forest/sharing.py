@@ -59,8 +59,7 @@ def forest_cell(
     """The first `columns["trees"]` of these axis-aligned trees, cut at any `columns["depth"]`."""
     n_rows, n_trees, rows = len(training.samples), columns["trees"], training.cell_rows(method)
     needs = Needs(1, 70 * n_rows * block_size(n_rows), 3e-8 * n_rows * n_trees)
-    stage = CutForest(
-        rows=rows, blocks=grown, trees=n_trees, depth=columns.get("depth"), subsets=subsets
-    )
+    shape = {"trees": n_trees, "depth": columns.get("depth"), "n_features": training.n_features}
+    stage = CutForest(rows=rows, blocks=grown, subsets=subsets, **shape)
     model = Artefact(stage, training.dataset, name, section=method, needs=needs)
     return Cell(method, columns, model, replace(needs, seconds=1.5e-7 * n_trees))

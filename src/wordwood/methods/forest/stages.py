@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,13 +11,15 @@ from wordwood.methods.cell import CellRows, Rows
 from wordwood.methods.forest.model import Forest
 from wordwood.methods.forest.train import Growth, grow_forest
 from wordwood.progress import track
-from wordwood.store import mapped, put
-from wordwood.trees.blocks import Block, Blocks, write_block
+from wordwood.store import State, mapped, put
+from wordwood.trees.blocks import Block, Blocks, Extent, write_block
 from wordwood.trees.coding import CODES, apply_edges, find_edges
 from wordwood.trees.growing import Task
+from wordwood.trees.trees import Trees
 
 
 class CodeFeatures(Stage, rule="code_features", output="codes.h5"):
+    SCRATCH = True
     rows: Rows
 
     def run(self, job: Job) -> None:
@@ -38,11 +41,14 @@ class GrowForest(Stage, rule="grow_forest", output="trees.h5"):
     block: Block
 
     def run(self, job: Job) -> None:
+        write_block(job.output, *self.grown(job.threads))
+
+    def grown(self, threads: int) -> tuple[Trees, np.ndarray, float]:
         with CODES.open(self.codes) as file:
             given = mapped(file["codes"]), file["edges"][()], Task.of(file["targets"][()])
             coding_seconds = file.attrs["seconds"]
-        grown = grow_forest(*given, self.growth, *self.block.draws, self.ceiling, job.threads)
-        write_block(job.output, *grown, coding_seconds)
+        grown = grow_forest(*given, self.growth, *self.block.draws, self.ceiling, threads)
+        return *grown, coding_seconds
 
 
 class CutForest(Stage, rule="forest"):
@@ -50,11 +56,28 @@ class CutForest(Stage, rule="forest"):
     blocks: Sequence[Input]
     trees: int
     depth: int | None
-    subsets: bool  # whether its tests on categorical columns are subsets
+    n_features: int
+    subsets: bool = False  # whether its tests on categorical columns are subsets
+    RATED: ClassVar[bool] = True  # whether each of its tests has one feature
 
     def run(self, job: Job) -> None:
-        shape = self.rows.matrix.shape[1], self.rows.n_classes
-        blocks = Blocks(self.blocks, self.trees, self.depth, *shape)
+        self.save(job, self.cut().extent(self.RATED))
+
+    def cut(self) -> Blocks:
+        return Blocks(self.blocks, self.trees, self.depth, self.n_features, self.rows.n_classes)
+
+    def forest(self) -> Forest:
+        blocks = self.cut()
         categorical = self.rows.samples.layout.get("categorical", []) if self.subsets else []
-        forest = Forest(blocks, *shape, categorical, self.rows.weights)
-        self.rows.save(job, forest, *blocks.measured(rated=True), {"blocks": blocks.state()})
+        return Forest(blocks, blocks.n_features, blocks.n_classes, categorical, self.rows.weights)
+
+    def save(self, job: Job, extent: Extent) -> State:
+        """Returns the costs."""
+        costs, diagnostics = self.cut().measured(extent)
+        linked = self.beside_trees(costs) | {"blocks": self.cut().state()}
+        self.rows.save(job, self.forest(), costs, diagnostics, linked)
+        return costs
+
+    def beside_trees(self, costs: State) -> State:
+        """Links to any other parts of the model. Their costs are added to these."""
+        return {}

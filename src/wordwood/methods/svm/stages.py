@@ -15,6 +15,7 @@ from wordwood.store import size_of
 
 
 class ComputeKernel(Stage, rule="kernel", output="kernel.h5"):
+    SCRATCH = True
     rows: Rows
     kernel: str
 

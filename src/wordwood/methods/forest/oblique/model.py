@@ -1,5 +1,6 @@
 """A forest of hyperplane tests: one shared projection, and then the trees."""
 
+from collections.abc import Iterable
 from typing import ClassVar, Self
 
 import numpy as np
@@ -33,8 +34,8 @@ class ObliqueForest(Forest):
         self.check(data)
         return Source(self.space.points(data, threads), len(data), self.width, self.width)
 
-    def operations(self, data: np.ndarray) -> float:
-        return self.space.axes.size + super().operations(data)
+    def summed_operations(self, parts: Iterable[tuple[float, int]]) -> float:
+        return self.space.axes.size + super().summed_operations(parts)
 
     def state(self) -> State:
         return super().state() | {"space": self.space.state()}

@@ -43,6 +43,8 @@ def oblique_cell(point: dict[str, Any], columns: dict[str, Any], training: Train
     )
     held = 3 * block_bytes + 70 * n_rows * block_size(n_rows) + length * width
     rows, needs = training.cell_rows("forest"), Needs(1, held, 3e-8 * n_rows * n_trees)
-    stage = CutOblique(rows=rows, space=space, blocks=grown, trees=n_trees, depth=depth)
+    stage = CutOblique(
+        rows=rows, space=space, blocks=grown, trees=n_trees, depth=depth, n_features=length
+    )
     model = Artefact(stage, training.dataset, f"T{n_trees}_D{depth}", section="forest", needs=needs)
     return Cell("forest", columns, model, Needs(1, held, 1e-10 * length * width + 5e-7 * n_trees))

@@ -1,17 +1,22 @@
 """The oblique forest's jobs: learn a space, grow blocks of trees in it, and cut out cells."""
 
+import os
 import time
-from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
 
 from wordwood.jobs.stage import Input, Job, Stage
 from wordwood.machine import peak_memory
-from wordwood.methods.cell import CellRows, Rows
+from wordwood.methods.cell import Rows
 from wordwood.methods.forest.oblique.model import ObliqueForest
 from wordwood.methods.forest.oblique.space import SPACE, Space, learn_space
 from wordwood.methods.forest.oblique.train import ObliqueGrowth, grow_oblique
-from wordwood.store import Link, get, mapped
-from wordwood.trees.blocks import Block, Blocks, write_block
+from wordwood.methods.forest.stages import CutForest
+from wordwood.store import Link, State, get, mapped
+from wordwood.trees.blocks import Block, write_block
 from wordwood.trees.growing import Task
+from wordwood.trees.trees import Trees
 
 
 class LearnSpace(Stage, rule="oblique_space", output="space.h5"):
@@ -33,27 +38,33 @@ class GrowOblique(Stage, rule="grow_oblique", output="trees.h5"):
     block: Block
 
     def run(self, job: Job) -> None:
+        write_block(job.output, *self.grown(job.threads))
+
+    def grown(self, threads: int) -> tuple[Trees, np.ndarray, float]:
         with SPACE.open(self.space) as file:
             given = mapped(file["points"]), Task.of(file["targets"][()])
             space_seconds = file.attrs["seconds"]
-        grown = grow_oblique(*given, self.growth, *self.block.draws, self.ceiling, job.threads)
-        write_block(job.output, *grown, space_seconds)
+        grown = grow_oblique(*given, self.growth, *self.block.draws, self.ceiling, threads)
+        return *grown, space_seconds
 
 
-class CutOblique(Stage, rule="oblique"):
-    rows: CellRows
+class CutOblique(CutForest, rule="oblique"):
     space: Input
-    blocks: Sequence[Input]
-    trees: int
-    depth: int
+    RATED = False
 
-    def run(self, job: Job) -> None:
-        with SPACE.open(self.space) as file:
-            space, memory = Space.from_state(get(file["space"])), file.attrs["memory"]
-        blocks = Blocks(self.blocks, self.trees, self.depth, len(space.axes), self.rows.n_classes)
-        costs, diagnostics = blocks.measured()
+    def forest(self) -> ObliqueForest:
+        space, _ = _space(os.path.abspath(self.space))
+        return ObliqueForest(self.cut(), space, self.rows.n_classes, self.rows.weights)
+
+    def beside_trees(self, costs: State) -> State:
+        space, memory = _space(os.path.abspath(self.space))
         costs["train_memory"] = max(memory, costs["train_memory"])
         costs["model_bytes"] += space.nbytes
-        forest = ObliqueForest(blocks, space, self.rows.n_classes, self.rows.weights)
-        linked = {"blocks": blocks.state(), "space": Link(self.space.path)}
-        self.rows.save(job, forest, costs, diagnostics, linked)
+        return {"space": Link(self.space.path)}
+
+
+@lru_cache(maxsize=1)
+def _space(path: str) -> tuple[Space, int]:
+    """With the memory that learning it took."""
+    with SPACE.open(path) as file:
+        return Space.from_state(get(file["space"])), file.attrs["memory"]

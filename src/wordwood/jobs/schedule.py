@@ -1,0 +1,31 @@
+"""Which of the planned jobs have to run."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from wordwood.jobs.artefact import Artefact, flat
+
+
+def pending(wanted: Iterable[Artefact], forced: Collection[Path] = ()) -> list[Artefact]:
+    """Those whose result is not whole, and all that follow from them. Parents come first.
+
+    A deleted scratch result is made again only for a job that has to run anyway.
+    """
+    seen: set[Path] = set()
+    found: dict[Path, Artefact] = {}
+
+    def runs(node: Artefact) -> bool:
+        if node.path not in seen:
+            seen.add(node.path)
+            made = [own for own in flat(node.optional.values()) if own.path.exists()]
+            parents = [own for own in node.parents + made if isinstance(own, Artefact)]
+            kept = [runs(own) for own in parents if not own.stage.SCRATCH or own.path.exists()]
+            if any(kept) or node.path in forced or not node.stage.whole(node.path):
+                for own in parents:
+                    runs(own)
+                found[node.path] = node
+        return node.path in found
+
+    for node in wanted:
+        runs(node)
+    return list(found.values())

@@ -1,0 +1,112 @@
+"""The names that users see: of a study, and of each of its cells."""
+
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from wordwood.evaluation.summary import Row
+from wordwood.names import slug
+from wordwood.report.publishing import STUDIES
+from wordwood.report.wording import SYMBOLS
+from wordwood.store import write_text
+
+CELLS = "cells/"
+OWNER = "config-file.txt"  # in a study's folder: the path of the config that it was run from
+
+
+def cell_names(rows: Sequence[Row], settings: Sequence[str]) -> list[str]:
+    """The dataset, the method, T, D, and whatever else tells a row from the method's others."""
+    families = defaultdict(list)
+    for row in rows:
+        families[row["dataset"], row["method"]].append(row)
+    keys = {key: _telling(own, [*settings, "replica"]) for key, own in families.items()}
+    names, seen = [], Counter[str]()
+    for row in rows:
+        own = (key for key in keys[row["dataset"], row["method"]] if row.get(key) is not None)
+        parts = [row["method"], *(_setting(key, row[key]) for key in own)]
+        name = f"{CELLS}{_plain(row['dataset'])}/{'_'.join(parts)}"
+        seen[name] += 1
+        names.append(f"{name}+{seen[name]}" if seen[name] > 1 else name)
+    return names
+
+
+def _telling(rows: list[Row], settings: list[str]) -> list[str]:
+    """Without those that only follow from the ones before, as `words` may from `encoding`."""
+
+    def kinds(keys: list[str]) -> int:
+        return len({tuple(row.get(key) for key in keys) for row in rows})
+
+    keys = ["trees", "depth"]
+    for key in sorted(settings, key=lambda key: key != "splitter"):
+        if kinds([*keys, key]) > kinds(keys):
+            keys.append(key)
+    return keys
+
+
+def _setting(key: str, value: Any) -> str:
+    if isinstance(value, str | bool):
+        return f"{SYMBOLS.get(key, key)}-{_plain(str(value).lower())}"
+    return f"{SYMBOLS.get(key, key)}{value}"
+
+
+def _plain(text: str) -> str:
+    """Needs no quotes in a shell."""
+    return re.sub(r"[^\w.-]+", "_", text)
+
+
+def study_name(config: Mapping[str, Any], file: Path) -> str:
+    """`study`, or the file's name. Where another study has that, the file's folder is added."""
+    wanted = config.get("study", file.stem)
+    folder = Path(os.path.abspath(file)).parent
+    hint = file.stem if folder == Path.cwd() else folder.name
+    others = [f"{hint}-{wanted}"] * (hint != wanted)
+    names = chain([wanted], others, (f"{wanted}-{number}" for number in count(2)))
+    own = (path.parent for path in STUDIES.glob(f"*/{OWNER}") if _owner(path.parent) == _path(file))
+    claimed = {folder.name for folder in own}
+    if found := [name for name in [wanted, *others] if slug(name) in claimed]:
+        return found[0]
+    return next(name for name in names if _free(STUDIES / slug(name), config, file))
+
+
+def claim(study: str, file: Path) -> None:
+    if _owner(folder := STUDIES / slug(study)) != _path(file):
+        write_text(folder / OWNER, json.dumps(_path(file)))
+
+
+def _free(folder: Path, config: Mapping[str, Any], file: Path) -> bool:
+    """Another file's study is this one if it has the same data, and was moved or so named."""
+    if (owner := _owner(folder)) == _path(file):
+        return True
+    rival = bool(owner and os.path.exists(owner) and "study" not in config)
+    with suppress(FileNotFoundError):
+        ours, theirs = _data(config), _data(yaml.safe_load((folder / "config.yaml").read_bytes()))
+        return not rival and (ours == theirs or bool(ours & theirs))
+    return not (owner and os.path.exists(owner))
+
+
+def _owner(folder: Path) -> str | None:
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads((folder / OWNER).read_text())
+    return None
+
+
+def _path(file: Path) -> str:
+    """From the working directory if it is inside it, so that both can be moved together."""
+    path = file.resolve()
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _data(config: Mapping[str, Any] | None) -> set[str]:
+    sets = (
+        own for key in ("datasets", "detectors") for own in (config or {}).get(key, {}).values()
+    )
+    sources = (own.get(key) for own in sets for key in ("images", "vectors", "positives"))
+    return {json.dumps(source, sort_keys=True) for source in sources if source}

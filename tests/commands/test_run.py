@@ -1,0 +1,78 @@
+"""`wordwood run`, from day to day."""
+
+import os
+import subprocess
+import time
+
+import numpy as np
+import psutil
+import pytest
+from support import BIN
+
+CONFIG = """\
+datasets: {d: {vectors: d.npz}}
+forest: {trees: %s, depth: [2, 3]}
+select: true
+browser: {build: false}
+"""
+
+
+@pytest.fixture
+def wordwood(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels = np.arange(200) % 4
+    np.savez("d.npz", X=np.random.default_rng(0).poisson(3 + 2 * np.eye(4, 9)[labels]), y=labels)
+
+    def call(*arguments, status=0):
+        both = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        done = subprocess.run([BIN / "wordwood", *arguments], **both)
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+    return call
+
+
+def test_no_model_is_lost_and_the_run_ends_on_its_result(wordwood, tmp_path):
+    for name, trees in {"a": "[3, 5]", "b": "4"}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "config.yaml").write_text(CONFIG % trees)
+    printed = wordwood("run", "a/config.yaml").splitlines()
+    assert len(printed) < 20 and printed[-1].endswith("exported: models/config/d.h5")
+    first = (model := tmp_path / "models/config/d.h5").read_bytes()
+    assert "models/b-config/d.h5" in wordwood("run", "b/config.yaml", "--executor", "local")
+    assert model.read_bytes() == first
+
+    files = {path: path.stat().st_mtime_ns for path in tmp_path.glob("re*/**/*.*")}
+    assert "rule summary" in wordwood("run", "a/config.yaml", "--dry-run")
+    assert files == {path: path.stat().st_mtime_ns for path in files}
+
+    printed = wordwood("run", "a/config.yaml", "--config", "forest={trees: 6}")
+    assert model.read_bytes() != first and "Migrating" not in printed
+    exports = sorted(tmp_path.glob("results/d/export/*/d.h5"), key=os.path.getmtime)
+    exports[0].unlink()
+    printed = wordwood("run", "a/config.yaml", "-j", "12", "--verbose")
+    assert f"Provided cores: {min(12, len(os.sched_getaffinity(0)))}" in printed
+    assert "Provided resources: mem_mb" in printed
+    assert model.read_bytes() == exports[0].read_bytes() == first
+    assert "Deleted" in wordwood("clean", "--yes")
+    assert len(exports) == 3 and all(map(os.path.exists, exports))
+
+
+def test_a_failure_is_shown_in_full(wordwood, tmp_path):
+    (tmp_path / "c.yaml").write_text(CONFIG % 3)
+    wordwood("run", "c.yaml", "cells/d/forest_T3_D2")
+    (block,) = tmp_path.glob("results/d/grow_forest/*/trees.h5")
+    block.write_bytes(block.read_bytes()[:-1] + b"?")
+    printed = wordwood("run", "c.yaml", "cells/d/forest_T3_D3", status=1)
+    assert "checksum" in printed and "Error in rule forest" in printed and "%" not in printed
+
+
+def test_threads_do_not_pile_up_with_jobs(wordwood, tmp_path):
+    config = "datasets: {d: {vectors: d.npz}}\nadaboost: {trees: {from: 1, to: 10}}"
+    (tmp_path / "c.yaml").write_text(config + "\nbrowser: {build: false}")
+    with psutil.Popen([BIN / "wordwood", "run", "c.yaml", "--cores", "2"]) as run:
+        counts = []
+        while run.poll() is None:
+            counts.append(run.num_threads())
+            time.sleep(0.05)
+    assert run.returncode == 0 and max(counts) < 15

@@ -1,0 +1,83 @@
+"""A grid's batches against the jobs that make each of its cells alone."""
+
+import h5py
+import numpy as np
+import pytest
+from support import make
+
+from wordwood.config import resolve
+from wordwood.errors import InputError
+from wordwood.study.plan import plan_study
+from wordwood.study.running import Run
+
+GRID = {"trees": [3, 100, 130], "depth": [2, 7, 10, 13, 25]}
+MEASURED = ("seconds", "memory", "test_threads", "link")
+
+
+def contents(path):
+    found = {}
+    with h5py.File(path) as file:
+        nodes = [file]
+        file.visititems(lambda _, node: nodes.append(node))
+        for node in nodes:
+            found |= {f"{node.name}@{key}": repr(value) for key, value in node.attrs.items()}
+            if isinstance(node, h5py.Dataset):
+                found[node.name] = node.dtype, node[()].tolist()
+    return {key: repr(own) for key, own in found.items() if not any(m in key for m in MEASURED)}
+
+
+@pytest.mark.parametrize(
+    ("task", "methods"),
+    [
+        ("classes", {"forest": GRID, "class_weight": "balanced"}),
+        ("classes", {"forest": GRID | {"split": "oblique", "bootstrap": True}}),
+        ("classes", {"extra_trees": {"trees": GRID["trees"]}}),
+        ("number", {"forest": GRID}),
+    ],
+)
+def test_a_batch_makes_the_files_of_its_members(tmp_path, monkeypatch, task, methods):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(500, 6))
+    noisy = rows[:, 0] + rng.normal(size=500)
+    np.savez("d.npz", X=rows, y=noisy if task == "number" else noisy.clip(-2, 2).astype(int))
+    study = plan_study(
+        resolve({"datasets": {"d": {"vectors": "d.npz", "task": task}}} | methods), "s"
+    )
+    run = Run(study, study.cells)
+    run.batch(cores=2)
+    run.prepare()
+    make(*study.cells.values())
+    files = [node.path for node in run.pending if str(node) in run.made_by]
+    alone = list(map(contents, files))
+    for path in files:
+        path.unlink()
+    batches = [node for node in run.pending if str(node) in run.made_by.values()]
+    assert set(make(*batches)) <= {"grow_once", "sweep"} and len(batches) < 8
+    assert len(files) >= 2 * len(study.cells)
+    for path, expected in zip(files, alone, strict=True):
+        assert contents(path) == expected, path
+
+
+def test_adding_a_cell_redoes_no_other(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.savez("d.npz", X=np.random.default_rng(0).normal(size=(60, 3)), y=np.arange(60) % 2)
+
+    def pending(depths):
+        config = {"datasets": {"d": {"vectors": "d.npz"}}, "forest": {"trees": 4, "depth": depths}}
+        study = plan_study(resolve(config), "s")
+        (run := Run(study, study.cells)).batch(cores=1)
+        run.prepare()
+        names = [node.name for node in run.pending if node.stage.RULE == "forest"]
+        make(*run.pending)
+        return names
+
+    assert pending([2, 3]) == ["T4_D2", "T4_D3"]
+    assert pending([2, 3, 4, 5, 15]) == ["T4_D15", "T4_D4", "T4_D5"]
+
+
+def test_an_absurd_sweep_is_refused_before_the_data_is_read():
+    every = {"from": 1, "to": 1000}
+    config = {"datasets": {"d": {"images": "absent"}}, "forest": {"trees": every, "depth": every}}
+    with pytest.raises(InputError, match=r"1,000,000 models.*`forest`"):
+        plan_study(resolve(config), "s")

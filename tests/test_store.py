@@ -1,0 +1,39 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import wordwood
+from wordwood.checksums import SEALED_FROM
+
+
+@pytest.fixture
+def model(tmp_path):
+    rows = np.random.default_rng(0).normal(size=(300, 4))
+    wordwood.RandomForestClassifier(20).fit(rows, np.arange(300) % 3).save(tmp_path / "model.h5")
+    return tmp_path / "model.h5"
+
+
+def test_any_flipped_bit_is_found(model):
+    whole, rng = model.read_bytes(), np.random.default_rng(0)
+    for place in rng.integers(SEALED_FROM, len(whole), 300):
+        flipped = bytearray(whole)
+        flipped[place] ^= 1 << rng.integers(8)
+        (path := model.with_name(f"{place}.h5")).write_bytes(flipped)
+        with pytest.raises(wordwood.InputError, match=r"damaged|newer"):
+            wordwood.load(path)
+
+
+@pytest.mark.parametrize("room", [600, 9_000, 30_000])
+def test_export_to_a_full_disk_says_so_and_keeps_the_earlier_file(model, room):
+    (target := model.with_name("out.h5")).write_text("earlier")
+    code = f"""
+import resource, sys
+from wordwood.commands.main import main
+resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
+sys.exit(main(sys.argv[1:]))"""
+    command = [sys.executable, "-B", "-c", code, "export", model, target]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "out.h5" in done.stderr
+    assert target.read_text() == "earlier" and not list(model.parent.glob(".*"))
