@@ -3,7 +3,7 @@ CORES ?= 12
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint bench build docs lock
+.PHONY: run test test-networks lint bench build docs lock
 
 run: build
 	$(BIN)/snakemake --logger wordwood --cores $(CORES) all $(ARGS)
@@ -11,13 +11,17 @@ run: build
 test: build .venv/dev.stamp .venv/opencv4.stamp
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
+# Downloads DINOv2, and checks networks against transformers.
+test-networks: build .venv/dev.stamp .venv/pretrained.stamp
+	WORDWOOD_TEST_NETWORKS=1 $(BIN)/pytest tests/features/test_hub_networks.py $(ARGS)
+
 lint: build .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: build .venv/bench.stamp .venv/opencv4.stamp
+bench: build .venv/bench.stamp .venv/pretrained.stamp .venv/opencv4.stamp
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Recompiles the kernels whose sources changed.

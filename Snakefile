@@ -22,6 +22,7 @@ include: "workflow/rules/adaboost.smk"
 include: "workflow/rules/baselines.smk"
 include: "workflow/rules/selective.smk"
 include: "workflow/rules/vote.smk"
+include: "workflow/rules/fusion.smk"
 # From models to scores, and the best of them.
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/selection.smk"

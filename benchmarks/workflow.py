@@ -12,7 +12,17 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.harness import ROOT, SCRATCH
+from benchmarks.harness import DATA, ROOT, SCRATCH
+
+
+def default_config(name: str, split: dict, *options: str) -> dict:
+    """What `wordwood init` writes for a shared set, with its split."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [Path(sys.executable).with_name("wordwood"), "init", DATA / name, *options]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        config = yaml.safe_load(Path(folder, "config.yaml").read_text())
+    config["datasets"][name]["split"] = split
+    return config
 
 
 @contextmanager
@@ -21,7 +31,7 @@ def cold_run(config: dict, cores: int) -> Iterator[tuple[float, list[dict[str, s
     SCRATCH.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=SCRATCH) as name:
         folder = Path(name)
-        (folder / "bench.yaml").write_text(yaml.safe_dump(config | {"browser": {"build": False}}))
+        (folder / "bench.yaml").write_text(yaml.safe_dump({"browser": {"build": False}} | config))
         command = [
             sys.executable,
             "-m",

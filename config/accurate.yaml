@@ -1,10 +1,10 @@
-# The recommended study for your own photos. Point `images` at a folder with a subfolder a class.
+# The most accurate features that need no download. Point `images` at a folder with a subfolder a class.
 # docs/choosing.md has the measurements behind it.
 datasets:
   photos:
     images: data/photos
 
-# With the `pretrained` extra installed, `encoding: [fisher, pretrained]` compares the two.
+# `encoding: [fisher, pretrained]` compares them with a network.
 features: {encoding: fisher}
 
 svm: {c: cv}

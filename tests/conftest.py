@@ -1,7 +1,15 @@
+import os
+import tempfile
+
 import pytest
 from support import Project
 
 from wordwood.native.simd import available
+
+# `make test` downloads nothing, and finds nothing that was downloaded. `make test-networks` does.
+if not os.environ.get("WORDWOOD_TEST_NETWORKS"):
+    NO_HUB = tempfile.TemporaryDirectory()
+    os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=NO_HUB.name, HF_HUB_CACHE=NO_HUB.name)
 
 
 @pytest.fixture

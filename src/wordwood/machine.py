@@ -3,6 +3,7 @@
 import os
 import resource
 import sys
+from contextlib import suppress
 
 
 def usable_cores() -> int:
@@ -29,6 +30,12 @@ def one_thread_a_library() -> None:
         "OPENCV_FOR_THREADS_NUM",
     ):
         os.environ[name] = "1"
+
+
+def forget_peak_memory() -> None:
+    """So that each of several jobs in one process has its own, where the system allows."""
+    with suppress(OSError), open("/proc/self/clear_refs", "w") as control:
+        control.write("5")
 
 
 def peak_memory() -> int:

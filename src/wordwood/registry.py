@@ -21,6 +21,7 @@ NAMES = (
     "ecbnd",
     "extra_trees",
     "forest",
+    "fusion",
     "selective",
     "subwindows",
     "svm",
@@ -30,7 +31,8 @@ NAMES = (
 
 @dataclass(frozen=True)
 class Method:
-    takes: Literal["features", "images", "models"] = "features"  # models: the others' cells
+    # "models" are the other methods' cells, and "choices" those that selection has chosen.
+    takes: Literal["features", "images", "models", "choices"] = "features"
     numbers: bool = False  # whether it predicts a numeric target too
     # By the `type` in a model file, so that a file cannot name code to run: `module.Class`.
     models: Mapping[str, str] = field(default_factory=dict)

@@ -8,10 +8,10 @@ from support import TINY_FEATURES, make, stripes, write_stripes
 from wordwood import InputError, read_image
 from wordwood.config import resolve
 from wordwood.datasets.plan import Listing, plan_dataset
-from wordwood.features import gathering, matrix
+from wordwood.features import matrix
 from wordwood.features.encoder import load_encoder
 from wordwood.features.matrix import Matrix
-from wordwood.features.plan import gather, plan_features
+from wordwood.features.plan import pick, plan_features
 from wordwood.store import Link
 
 
@@ -102,20 +102,22 @@ def test_the_vocabulary_does_not_depend_on_threads():
     np.testing.assert_array_equal(*learnt)
 
 
-def test_gather_picks_rows_in_any_order_and_tells_mirrors_apart(monkeypatch):
-    monkeypatch.setattr(gathering, "CHUNK_VALUES", 100)
+def test_rows_are_picked_in_any_order_telling_mirrors_apart(monkeypatch):
     monkeypatch.setattr(matrix, "SPAN_VALUES", 50)
     split, (point,) = plan(mirror=True)
     both = split.train.samples + split.test.samples
     assert both.mirrored.any()
     chosen = np.random.default_rng(0).permutation(len(both))[:40]
-    picked = gather(Listing("d", "some", both.take(chosen)), [point.train, point.test])
+    picked = pick(Listing("d", "some", both.take(chosen)), [point.train, point.test])
     make(picked)
     rows = np.vstack([Matrix(part.path).raw() for part in (point.train, point.test)])
     np.testing.assert_array_equal(Matrix(picked.path).raw(), rows[chosen])
+    np.testing.assert_array_equal(
+        Matrix(picked.path).mapped()[np.array([7, 2])], rows[chosen[[7, 2]]]
+    )
 
 
-def test_ready_vectors_are_unnormalised_and_gather_widens_their_type():
+def test_ready_vectors_are_unnormalised_and_picking_widens_their_type():
     rng = np.random.default_rng(0)
     train, test = rng.integers(0, 200, (8, 5)), rng.normal(size=(4, 5))
     np.savez("a.npz", X=train, y=np.arange(8) // 4)
@@ -123,7 +125,7 @@ def test_ready_vectors_are_unnormalised_and_gather_widens_their_type():
     split, (point,) = plan(vectors={"train": "a.npz", "test": "b.npz"})
     assert (point.settings, point.n_features) == ({"encoding": "vectors", "norm": "none"}, 5)
     both = Listing("d", "all", split.train.samples + split.test.samples)
-    everything = gather(both, [point.train, point.test])
+    everything = pick(both, [point.train, point.test])
     make(everything)
     np.testing.assert_array_equal(Matrix(everything.path).read(), np.vstack([train, test]))
 

@@ -2,7 +2,6 @@
 
 import json
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,6 +16,7 @@ from wordwood.evaluation.stored import EVALUATION
 from wordwood.features.matrix import Matrix
 from wordwood.figures import FIGURES
 from wordwood.jobs.artefact import ancestry
+from wordwood.jobs.specs import read_spec
 from wordwood.models.predictor import Predictor
 from wordwood.study.plan import plan_study
 
@@ -128,12 +128,9 @@ def test_class_weights_raise_balanced_accuracy_and_selection_exports_a_refit(pro
     assert [row["model"] for row in project.summary() if row["selected"] == "True"] == [
         selection["model"]
     ]
-    refit = json.loads(path.with_name("spec.json").read_text())["optional"]["refits"]
-    (made,) = (project.folder / model for model in refit if (project.folder / model).exists())
-    with h5py.File(
-        project.folder / json.loads(made.with_name("spec.json").read_text())["inputs"]["train"]
-    ) as file:
-        assert len(file["X"]) == 1600
+    refit = read_spec(path.parent)["inputs"]["refit"]
+    rows = read_spec((project.folder / refit).parent)["inputs"]["train"]
+    assert Matrix(project.folder / rows).read().shape[0] == 1600
 
 
 def planned(folder, monkeypatch, config, **options):

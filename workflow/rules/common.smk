@@ -34,8 +34,8 @@ def read_spec(path):
 
 
 def spec(wildcards):
-    if IS_MAIN_PROCESS and not wildcards.stage.startswith("survey"):
-        planned()
+    if IS_MAIN_PROCESS and not RUNS:
+        plan()
     return read_spec(spec_path(wildcards))
 
 
@@ -61,13 +61,6 @@ def upstream(name):
         return [ancient(path) if Path(path).name == "samples.h5" else path for path in paths]
 
     return files
-
-
-def chosen_refit(wildcards):
-    export = spec(wildcards)
-    _, dataset, stage, name, _ = Path(export["inputs"]["choice"]).parts
-    choice = checkpoints.select.get(dataset=dataset, stage=stage, name=name).output[0]
-    return export["optional"]["refits"][json.loads(Path(choice).read_text())["index"]]
 
 
 def threads(wildcards):

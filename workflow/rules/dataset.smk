@@ -15,21 +15,6 @@ rule survey:
     shell: RUN_STAGE
 
 
-checkpoint surveyed:
-    """Let the plan go on once all those shards are checked."""
-    input:
-        shards=upstream("shards"),
-        spec=spec_file,
-    output:
-        result("surveyed", "done.json"),
-    log: LOG
-    threads: threads
-    resources: **NEEDS
-    localrule: True
-    conda: ENVIRONMENT
-    shell: RUN_STAGE
-
-
 rule dataset:
     """List each sample's side and copies in split.csv."""
     input:

@@ -1,4 +1,7 @@
-"""From images, or ready vectors, to features files."""
+"""From images, or ready vectors, to features files.
+
+These jobs go first, as they keep all cores busy; the short ones after them then run side by side.
+"""
 
 
 rule sample:
@@ -8,6 +11,7 @@ rule sample:
         spec=spec_file,
     output:
         result("sample", "descriptors.h5"),
+    priority: 1
     log: LOG
     threads: threads
     resources: **NEEDS
@@ -23,6 +27,7 @@ rule vocabulary:
         spec=spec_file,
     output:
         result("vocabulary", "encoder.h5"),
+    priority: 1
     log: LOG
     threads: threads
     resources: **NEEDS
@@ -46,15 +51,16 @@ rule pixels:
 
 
 rule network:
-    """Fetch a pretrained network once, before the jobs that encode with it."""
+    """Store a pretrained network as an ONNX graph, so that later jobs need no hub."""
     input:
         spec=spec_file,
     output:
         result("network", "encoder.h5"),
+    priority: 1
     log: LOG
     threads: threads
     resources: **NEEDS
-    group: small_jobs
+    localrule: True
     conda: ENVIRONMENT
     shell: RUN_STAGE
 
@@ -67,6 +73,7 @@ rule encode:
         spec=spec_file,
     output:
         result("encode", "features.h5"),
+    priority: 1
     log: LOG
     threads: threads
     resources: **NEEDS
@@ -98,6 +105,22 @@ rule gather:
         spec=spec_file,
     output:
         result("gather", "features.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
+
+
+rule pick:
+    """Note where the rows of a fold are, instead of copying them."""
+    input:
+        samples=upstream("samples"),
+        sources=upstream("sources"),
+        spec=spec_file,
+    output:
+        result("pick", "picked.h5"),
     log: LOG
     threads: threads
     resources: **NEEDS

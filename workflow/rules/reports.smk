@@ -7,6 +7,7 @@ rule summary:
         evaluations=upstream("evaluations"),
         split_tables=upstream("split_tables"),
         selections=upstream("selections"),
+        screens=upstream("screens"),
         detectors=upstream("detectors"),
         figures=upstream("figures"),
         spec=spec_file,

@@ -1,9 +1,26 @@
-"""`select: true`: which refit to make is known only once the choice is."""
+"""`screen` and `select`. What they say decides which jobs follow, so the plan goes in rounds."""
 
 
-checkpoint select:
-    """Choose the cell that did best on held-out training data."""
+rule screen:
+    """Drop the features that are far behind on a subsample."""
     input:
+        held=upstream("held"),
+        evaluations=upstream("evaluations"),
+        spec=spec_file,
+    output:
+        result("screen", "kept.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
+
+
+rule select:
+    """Choose the cheapest cell that does as well as the best in cross-validation."""
+    input:
+        held=upstream("held"),
         evaluations=upstream("evaluations"),
         spec=spec_file,
     output:
@@ -20,7 +37,7 @@ rule export:
     """Write the chosen cell, refitted on all samples, as one file."""
     input:
         choice=upstream("choice"),
-        refits=chosen_refit,
+        refit=upstream("refit"),
         spec=spec_file,
     output:
         result("export", "selection.json"),
@@ -28,5 +45,35 @@ rule export:
     threads: threads
     resources: **NEEDS
     group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
+
+
+rule chain:
+    """Run the short jobs of one fold, or of one screened candidate, in one process."""
+    input:
+        needed=upstream("needed"),
+        spec=spec_file,
+    output:
+        result("chain", "made.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
+
+
+checkpoint round:
+    """Let the plan go on, once the results that it waits for are made."""
+    input:
+        results=upstream("results"),
+        spec=spec_file,
+    output:
+        result("round", "done.json"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    localrule: True
     conda: ENVIRONMENT
     shell: RUN_STAGE

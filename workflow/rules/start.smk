@@ -23,12 +23,15 @@ os.environ.update(
 # glibc then reuses freed arrays, instead of handing them back and faulting them in again.
 os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
 os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(128 << 20))
+RUNS = []  # the plan of each round so far
+SAID = set()
 MADE_BY = {}  # the batch that makes a result in this run
 AGAIN = set()  # the specs of jobs that have to run although their output exists
 
 
 def say(*lines):
-    sys.stderr.writelines(f"wordwood: {line}\n" for line in lines)
+    sys.stderr.writelines(f"wordwood: {line}\n" for line in lines if line not in SAID)
+    SAID.update(lines)
 
 
 @contextmanager
@@ -57,44 +60,50 @@ def machine():
     return SimpleNamespace(local=given.local, threads=threads, memory=memory)
 
 
-@cache
-def planned():
+def plan():
+    """As far as the results so far allow. Each call is a round, and adds to RUNS."""
     given, here = invocation(), machine()
-    with refusing_bad_input(), nullcontext() if here.local else in_shards():
-        name = study_name(SETTINGS, CONFIG_FILE)
-        this = Run(plan_study(SETTINGS, name, here.memory), given.targets, given.force)
-    if name != (wanted := SETTINGS.get("study", CONFIG_FILE.stem)):
-        say(f"this study is called {name}, as another here is called {wanted}")
-    say(*this.explained())
+    wanted, name = SETTINGS.get("study", CONFIG_FILE.stem), study_name(SETTINGS, CONFIG_FILE)
+    say(*[f"this study is called {name}, as another here is called {wanted}"] * (name != wanted))
+    try:
+        with refusing_bad_input(), nullcontext() if here.local else in_shards():
+            run = Run(plan_study(SETTINGS, name, here.memory), given.targets, given.force)
+    except Unsurveyed as waiting:
+        run = SurveyRun(waiting.jobs)
+    say(*run.explained(first=not RUNS))
     if given.real:
         claim(name, CONFIG_FILE)
-        this.batch(here.threads)
-        atexit.register(show_result, this, Path.cwd())
-    this.prepare()
-    MADE_BY.update(this.made_by)
-    AGAIN.update(str(node.path.with_name("spec.json")) for node in this.pending if node.path.exists())
-    return this
+        run.batch(here.threads)
+    if given.real and not RUNS:
+        atexit.register(show_result, Path.cwd())
+    run.prepare()
+    RUNS.append(run)
+    MADE_BY.clear()
+    MADE_BY.update(run.made_by)
+    AGAIN.clear()
+    AGAIN.update(str(job.path.with_name("spec.json")) for job in run.pending if job.path.exists())
 
 
-def show_result(this, folder):
+def show_result(folder):
     """At exit, so that it comes after Snakemake's last words, and also when nothing had to run."""
     with chdir(folder):
-        if text := this.result():
+        if text := RUNS[-1].result():
             print(f"\n{text}", end="")
 
 
 def files_for(target):
-    """An input function."""
+    """An input function. Snakemake calls it again when a round has ended."""
 
     def files(wildcards):
-        try:
-            return planned().files(target)
-        except Unsurveyed as waiting:
-            waiting.job.path.unlink(missing_ok=True)
-            for node in ancestry([waiting.job]):
-                node.prepare()
-            _, dataset, stage, name, _ = waiting.job.path.parts
-            return checkpoints.surveyed.get(dataset=dataset, stage=stage, name=name).output
+        if not RUNS:
+            plan()
+        while job := RUNS[-1].round:
+            _, dataset, stage, name, _ = job.path.parts
+            checkpoints.round.get(dataset=dataset, stage=stage, name=name)
+            plan()
+            if RUNS[-1].round and RUNS[-1].round.path == job.path:
+                raise RuntimeError(f"{job} is made, but not all that it waits for")
+        return RUNS[-1].files(target)
 
     return files
 
@@ -102,12 +111,11 @@ def files_for(target):
 if IS_MAIN_PROCESS:
     from wordwood import config as configs
     from wordwood.datasets.sharded_survey import Unsurveyed, in_shards
-    from wordwood.jobs.artefact import ancestry
     from wordwood.jobs.fingerprint import use_pins
     from wordwood.jobs.presence import start_run
     from wordwood.study.naming import claim, study_name
     from wordwood.study.plan import plan_study
-    from wordwood.study.running import Run
+    from wordwood.study.running import Run, SurveyRun
 
     if CONDA:
         use_pins(Path(workflow.basedir, "envs", "requirements.txt"))

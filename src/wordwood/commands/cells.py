@@ -20,12 +20,16 @@ def run(args: argparse.Namespace) -> int:
     from wordwood.study.plan import plan_study
 
     settings = config.resolve(config.load([args.config]), args.config.name)
-    cells = plan_study(settings, args.config.stem).cells
-    missing, rows = {node.path for node in pending(cells.values())}, []
-    for name, cell in cells.items():
-        if cell.path not in missing:
-            rows.append([name, "done", score_line(read_metrics(cell))])
+    study = plan_study(settings, args.config.stem)
+    cells = study.reports.cells
+    missing = {node.path for node in pending(own.evaluation for own in cells.values())}
+    rows = []
+    for name, own in cells.items():
+        if own.evaluation.path not in missing:
+            rows.append([name, "done", score_line(read_metrics(own.evaluation))])
+        elif own.cell.model.path not in missing:
+            rows.append([name, "trained", ""])
         else:
-            rows.append([name, "to do" if cell.inputs["model"].path in missing else "trained", ""])
+            rows.append([name, "dropped" if own.dropped and not study.waiting else "to do", ""])
     print(tabulate(rows, ["Cell", "State", "Score (95% interval)"], "plain"))
     return 0

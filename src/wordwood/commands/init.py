@@ -23,17 +23,16 @@ datasets:
     # unreadable: skip      # go on without the files that cannot be read
     # mirror: true          # also train on images flipped left to right
 
+# The candidates. A list tries each value, and a method runs if its section is here.
 features:
-  max_side: 300             # larger images are shrunk to this
-  words: 1000               # the size of the visual vocabulary
-  # colour: true            # if classes differ mainly in colour
-
-# A method runs if its section is here. A list tries each value.
-forest: {{trees: 300, depth: [10, 17]}}
+{features}\
 svm: {{}}
+forest: {{split: oblique, trees: 100, depth: 17}}
+fusion: {{}}                  # the two best together, if that helps
 
 class_weight: {weight:<14}# none, or balanced to give every class the same weight
-select: true                # choose the best model on training data alone, and export it
+screen: true                # drop hopeless features on a subsample
+select: true                # choose by cross-validation on training images alone, and export
 """
 PATTERN = "    label_pattern: {}   # its brackets find the class in a file's name\n"
 SPLIT = "    # split: {folds: 5}     # in place of one seeded, stratified 80/20 split\n"
@@ -44,6 +43,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, default="config.yaml", help="default: %(default)s"
     )
+    parser.add_argument(
+        "--no-download", action="store_true", help="leave out the pretrained network"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,6 +53,7 @@ def run(args: argparse.Namespace) -> int:
     from wordwood.datasets.label_tables import LabelTable
     from wordwood.datasets.sources import laid_out
     from wordwood.datasets.table_files import is_table
+    from wordwood.features.candidates import candidates
     from wordwood.names import natural, some
 
     if os.path.lexists(args.output):
@@ -62,16 +65,15 @@ def run(args: argparse.Namespace) -> int:
         source if isinstance(source, str) else source["train"],
         settings.get("label_pattern"),
     )
-    own_split, labels = isinstance(source, str), []
+    own_split, labels, paths = isinstance(source, str), list[str](), list[str]()
     if os.path.isdir(train):
-        labels = folder_labels(train, pattern)[1]
+        names, labels, _ = folder_labels(train, pattern)
+        paths = [os.path.join(train, name) for name in names]
     elif is_table(train):
         table = LabelTable(train, settings)
-        own_split, labels, notes = (
-            own_split and table.split is None,
-            table.labels,
-            notes + table.notes,
-        )
+        own_split, labels, paths = own_split and table.split is None, table.labels, table.paths()
+        notes += table.notes
+    features, reasons = candidates(paths, download=not args.no_download)
     sizes = Counter(labels)
     uneven = sizes and max(sizes.values()) >= IMBALANCE * min(sizes.values())
     place = Path(os.path.abspath(args.folder))
@@ -82,11 +84,14 @@ def run(args: argparse.Namespace) -> int:
         images=_yaml(args.folder),
         pattern=PATTERN.format(_yaml(pattern)) if pattern else "",
         split=SPLIT if own_split else "",
+        features=features,
         weight="balanced" if uneven else "none",
     )
     args.output.write_text(text, encoding="utf-8")
     classes = [f"{name} ({sizes[name]:,})" for name in sorted(sizes, key=natural)]
-    print(*notes, *[f"{len(sizes):,} classes: {some(classes, 30)}"] * bool(sizes), sep="\n")
+    print(
+        *notes, *[f"{len(sizes):,} classes: {some(classes, 30)}"] * bool(sizes), *reasons, sep="\n"
+    )
     print(f"Wrote {args.output}. Next: wordwood run {shlex.quote(str(args.output))}")
     return 0
 

@@ -11,7 +11,7 @@ from wordwood.datasets.demo import PACKAGES, demo_images
 from wordwood.datasets.protocol import Partition, partitions
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.sources import accept, read_catalogue
-from wordwood.datasets.splits import inner_split
+from wordwood.datasets.splits import inner_folds, inner_split
 from wordwood.datasets.stages import ListSplit
 from wordwood.errors import about
 from wordwood.jobs.artefact import RESULTS, Artefact, Needs
@@ -22,6 +22,7 @@ from wordwood.names import short_hash, slug
 # No dataset's folder starts with an underscore.
 SURVEYS = RESULTS / "_surveys"
 DEMOS = RESULTS / "_demo"
+MANY_SAMPLES = 1500
 
 
 @dataclass(eq=False)
@@ -65,6 +66,19 @@ def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Spli
 def inner_listings(train: Listing, seed: int) -> tuple[Listing, Listing]:
     fit, held = map(train.samples.take, inner_split(train.samples, seed))
     return Listing(train.dataset, "fit", fit), Listing(train.dataset, "held", held)
+
+
+@cache
+def fold_listings(train: Listing, seed: int, most: int) -> list[tuple[Listing, Listing]]:
+    """(fit, held) for cross-validation. A large set is told apart as well by fewer folds."""
+    folds = inner_folds(train.samples, most if len(train.samples) <= MANY_SAMPLES else 3, seed)
+    return [
+        (
+            Listing(train.dataset, f"fit{number}", train.samples.take(fit)),
+            Listing(train.dataset, f"held{number}", train.samples.take(held)),
+        )
+        for number, (fit, held) in enumerate(folds)
+    ]
 
 
 def survey_cache(*readers: str) -> Path:

@@ -12,7 +12,7 @@ from wordwood.datasets.looks import FACTS, blank_thumbnails
 from wordwood.datasets.reading import Reading
 from wordwood.datasets.survey import IN_SHARDS, SHARD, examine_files
 from wordwood.jobs.artefact import Artefact, Needs
-from wordwood.jobs.stage import Input, Job, Stage
+from wordwood.jobs.stage import Job, Stage
 from wordwood.store import State
 
 _SECONDS_A_BYTE = 3e-8
@@ -31,18 +31,11 @@ class Survey(Stage, rule="survey", output="looks.h5"):
         CACHE.write(job.output, {"thumbnails": found[0], "facts": found[1], "faults": causes})
 
 
-class Surveyed(Stage, rule="surveyed", output="done.json"):
-    shards: Sequence[Input]
-
-    def run(self, job: Job) -> None:
-        job.write_json(len(self.shards))
-
-
 class Unsurveyed(Exception):
-    """Planning has to start again once `job` has run."""
+    """Planning has to start again once `jobs` have run."""
 
-    def __init__(self, job: Artefact) -> None:
-        self.job = job
+    def __init__(self, jobs: list[Artefact]) -> None:
+        self.jobs = jobs
 
 
 @contextmanager
@@ -69,5 +62,5 @@ def _shards(
             Artefact(stage, "images", "shard", needs=Needs(threads, 5e8 * threads, seconds))
         )
     if not all(job.path.exists() for job in jobs):
-        raise Unsurveyed(Artefact(Surveyed(shards=jobs), "images", "all"))
+        raise Unsurveyed(jobs)
     return zip(parts, (CACHE.read(job.path) for job in jobs), strict=True)

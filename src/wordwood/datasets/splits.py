@@ -113,6 +113,21 @@ def inner_folds(samples: Samples, k: int, seed: int) -> list[Division]:
     return _usable(Queue(samples, derive(seed, "inner folds")).folds(k))
 
 
+def subsample(samples: Samples, size: int, most_classes: int, seed: int) -> Samples:
+    """About `size` samples in whole groups, equally many of each of some classes."""
+    few = samples.take(~samples.mirrored)
+    if not samples.classes:
+        return few.take(Queue(few, derive(seed, "subsample")).cut(size)[0])
+    luck = [derive(seed, "subsample", name) for name in samples.classes]
+    classes = np.sort(np.argsort(luck)[:most_classes])
+    few = few.take(np.isin(few.targets, classes))
+    few = few.take(Queue(few, derive(seed, "subsample")).cut(size // len(classes))[0])
+    present, targets = np.unique(few.targets, return_inverse=True)
+    return replace(
+        few, classes=[samples.classes[n] for n in present], targets=targets.astype(np.int32)
+    )
+
+
 def _usable(divisions: list[Division]) -> list[Division]:
     if usable := [(fit, held) for fit, held in divisions if len(held)]:
         return usable

@@ -129,6 +129,11 @@ class ModelEstimator(BaseEstimator):
         return tree_seed(int(seed))
 
 
+def decisions(scores: np.ndarray) -> np.ndarray:
+    """As `decision_function` gives them: for two classes, the second's less the first's."""
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
 class Classifier(ClassifierMixin, ModelEstimator):
     def predict(self, X: Any) -> np.ndarray:
         best = self._scores(X).argmax(axis=1)

@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from wordwood.errors import InputError
-from wordwood.estimators.base import ModelEstimator, Regressor, TakesImages
+from wordwood.estimators.base import ModelEstimator, Regressor, TakesImages, decisions
 
 
 class _Fitted(ModelEstimator):
@@ -46,10 +46,9 @@ class FittedClassifier(ClassifierMixin, _Fitted):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The scores that the study stored; for two classes, the second's less the first's."""
-        scores = self._scores(X)[:, self._columns]
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+        return decisions(self._scores(X)[:, self._columns])
 
-    @available_if(lambda self: self.model_.type != "svm")
+    @available_if(lambda self: self.model_.type not in ("svm", "fusion"))
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._scores(X)[:, self._columns]
 

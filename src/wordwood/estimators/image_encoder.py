@@ -14,11 +14,9 @@ from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.errors import InputError
 from wordwood.estimators.given_images import GivenImages, learn_reading, listed
 from wordwood.features.encoder import Encoder, encoder_type
-from wordwood.features.hub import find_network
 from wordwood.features.local import LocalEncoder, WordSettings
 from wordwood.features.normalise import normalise
 from wordwood.features.pixels import Pixels
-from wordwood.features.pretrained import Pretrained
 from wordwood.features.settings import check, completed
 from wordwood.features.sift.sampling import sample_patches
 from wordwood.jobs.stage import settings_of
@@ -58,6 +56,9 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         iterations: int | None = None,
         model: str | None = None,
         revision: str | None = None,
+        size: int | str | None = None,
+        precision: str | None = None,
+        pooling: str | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -78,6 +79,9 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         self.iterations = iterations
         self.model = model
         self.revision = revision
+        self.size = size
+        self.precision = precision
+        self.pooling = pooling
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -100,7 +104,9 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         self.encoder_: Encoder
         self.reading_ = learn_reading(sources)
         if settings["encoding"] == "pretrained":
-            self.encoder_ = Pretrained(find_network(settings["model"], settings["revision"]))
+            from wordwood.features.networks.building import Network, build  # slow to import
+
+            self.encoder_ = build(settings_of(Network, settings).pinned())
             return self
         images = GivenImages(sources, settings["colour"], settings["max_side"], self.reading_)
         if settings["encoding"] == "pixels":

@@ -30,6 +30,7 @@ class Effort:
     seconds: float = 0
     operations: float = 0  # a sample
     trace: State | None = None
+    encoding_seconds: float = 0  # a sample
 
 
 def cost_samples(count: int) -> np.ndarray:

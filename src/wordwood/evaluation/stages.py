@@ -31,6 +31,8 @@ class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
         if samples.classes != predictor.classes:
             raise RuntimeError(f"{self.test} has other classes than {self.model}")
         scorer = Scorer(predictor, samples.targets, job.threads)
+        if predictor.model.n_features:
+            scorer.effort.encoding_seconds = Matrix(self.test).seconds
         state = self.assessed(job, samples, scorer.scores(chunks))
         if self.vote_maps and hasattr(predictor.model, "vote_map"):
             from wordwood.evaluation.vote_maps import vote_maps  # matplotlib is slow to import
@@ -59,6 +61,8 @@ class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
         testing = {
             "test_seconds": effort.seconds,
             "seconds_per_image": effort.seconds / len(samples),
+            "file_to_label_seconds": effort.encoding_seconds
+            + effort.seconds * job.threads / len(samples),
             "operations_per_image": effort.operations,
             "test_threads": job.threads,
             "test_memory": peak_memory(),

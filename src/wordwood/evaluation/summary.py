@@ -24,6 +24,7 @@ COSTS = (
     "train_seconds",
     "test_seconds",
     "seconds_per_image",
+    "file_to_label_seconds",
     "operations_per_image",
     "model_bytes",
     "tree_bytes",
@@ -121,6 +122,8 @@ def mean_of(replicas: Sequence[Row], settings: Sequence[str]) -> Row:
         for end in (f"{name}_low", f"{name}_high"):
             if folds > 1 and end in mean:
                 mean[end] = mean[name] + (mean[end] - mean[name]) / math.sqrt(folds)
+    if inner := [row["inner_score"] for row in replicas if row.get("inner_score") is not None]:
+        mean["inner_score"] = statistics.fmean(inner)
     if caveats := [row["caveat"] for row in replicas if row.get("caveat")]:
         mean["caveat"] = caveats[0]
     return mean

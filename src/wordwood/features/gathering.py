@@ -5,27 +5,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wordwood.datasets.samples import Samples
-from wordwood.features.matrix import CHUNK_VALUES, Matrix
+from wordwood.features.matrix import CHUNK_VALUES, Matrix, Picked
 from wordwood.store import StrPath
 
 
 def gathered(wanted: Samples, paths: Sequence[StrPath]) -> Iterator[np.ndarray]:
     """Raw chunks in the order of `wanted`, in a type that holds those of all the files."""
-    sources = [Matrix(path) for path in paths]
-    found = _find(wanted, [source.samples for source in sources])
-    starts = np.cumsum([0] + [source.shape[0] for source in sources])
-    owners = np.searchsorted(starts, found, side="right") - 1
-    width, dtype = sources[0].shape[1], np.result_type(*{source.dtype for source in sources})
-    step = max(1, CHUNK_VALUES // width)
-    for start in range(0, len(wanted), step):
-        rows, owner = found[start : start + step], owners[start : start + step]
-        chunk = np.empty((len(rows), width), dtype)
-        for index in np.unique(owner):
-            chunk[owner == index] = sources[index].raw(rows[owner == index] - starts[index])
-        yield chunk
+    sources = list(map(Matrix, paths))
+    rows = Picked([own.rows for own in sources], find(wanted, [own.samples for own in sources]))
+    step = max(1, CHUNK_VALUES // rows.shape[1])
+    return (rows[start : start + step] for start in range(0, len(rows), step))
 
 
-def _find(wanted: Samples, held: list[Samples]) -> np.ndarray:
+def find(wanted: Samples, held: list[Samples]) -> np.ndarray:
     """Where each wanted sample lies in the held ones, taken end to end."""
     numbers: dict[str, int] = {}
     rows = 2 + max(int(samples.row.max()) for samples in [wanted, *held])

@@ -1,21 +1,33 @@
 """The features file: one raw row a sample, read in normalised chunks."""
 
+import time
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 
 from wordwood.datasets.samples import Samples
 from wordwood.features.normalise import normalise
-from wordwood.store import Format, StrPath, get, put
+from wordwood.store import Format, StrPath, get, mapped, put
 
 FEATURES = Format("features")
+PICKED = Format("picked rows")  # in a file of the next name, it stands for some rows of others
+PICKED_FILE = "picked.h5"
 CHUNK_VALUES = 1 << 22
 SPAN_VALUES = 1 << 17
 
 
-def write_features(path: StrPath, samples: Samples, chunks: Iterable[np.ndarray]) -> None:
-    """Stream 2-D `chunks`, all of one type, to a features file."""
+def write_features(
+    path: StrPath, samples: Samples, chunks: Iterable[np.ndarray], seconds: float | None = None
+) -> None:
+    """Stream 2-D `chunks`, all of one type, to a features file.
+
+    `seconds` is what a row took to compute: by default, its share of the chunks' processor time.
+    """
+    started = time.process_time()
     with FEATURES.create(path) as file:
         put(file, {"samples": samples.state()})
         done = 0
@@ -25,6 +37,8 @@ def write_features(path: StrPath, samples: Samples, chunks: Iterable[np.ndarray]
             done += len(chunk)
         if done != len(samples):
             raise RuntimeError(f"{path}: got {done} rows for {len(samples)} samples")
+        spent = (time.process_time() - started) / done
+        file.attrs["seconds"] = spent if seconds is None else seconds
 
 
 def pick_rows(matrix: h5py.Dataset, rows: np.ndarray) -> np.ndarray:
@@ -39,20 +53,78 @@ def pick_rows(matrix: h5py.Dataset, rows: np.ndarray) -> np.ndarray:
     return out
 
 
+class Picked:
+    """Rows of several arrays, indexed like one. `rows` counts through them end to end."""
+
+    def __init__(self, arrays: list[Any], rows: np.ndarray) -> None:
+        self.arrays, self.rows, self.starts = arrays, rows, np.cumsum([0, *map(len, arrays)])
+        self.shape = len(rows), arrays[0].shape[1]
+        self.dtype = np.result_type(*{own.dtype for own in arrays})
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: slice | np.ndarray) -> np.ndarray:
+        rows = self.rows[which]
+        owners = np.searchsorted(self.starts, rows, side="right") - 1
+        found = np.empty((len(rows), self.shape[1]), self.dtype)
+        for owner in np.unique(owners):
+            found[owners == owner] = self.arrays[owner][rows[owners == owner] - self.starts[owner]]
+        return found
+
+
+class _Stored:
+    """A features file's rows, read as they are asked for."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        with FEATURES.open(path) as file:
+            self.shape, self.dtype = file["X"].shape, file["X"].dtype
+            self.seconds = float(file.attrs.get("seconds", 0))
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
+        with FEATURES.open(self.path) as file:
+            return file["X"][rows] if isinstance(rows, slice) else pick_rows(file["X"], rows)
+
+    def mapped(self) -> np.ndarray:
+        with FEATURES.open(self.path) as file:
+            return mapped(file["X"])
+
+
 class Matrix:
-    """A features file, opened with a normalisation."""
+    """A features file, or picked rows of some, opened with a normalisation."""
 
     def __init__(self, path: StrPath, norm: str = "none") -> None:
-        self.path, self.norm = path, norm
-        with FEATURES.open(path) as file:
-            self.samples = Samples.from_state(get(file["samples"]))
-            self.shape: tuple[int, int] = file["X"].shape
-            self.dtype: np.dtype = file["X"].dtype
+        self.path, self.norm, self.picked = path, norm, None
+        self.format = PICKED if Path(path).name == PICKED_FILE else FEATURES
+        sources = [path]
+        if self.format is PICKED:
+            with PICKED.open(path) as file:
+                sources, self.picked = [own.path for own in get(file["sources"])], file["rows"][()]
+        self.files = list(map(_Stored, sources))
+        self.rows = self._joined(self.files)
+        self.shape: tuple[int, int] = self.rows.shape
+        self.dtype: np.dtype = self.rows.dtype
+        self.seconds = self.files[0].seconds  # that computing a row took
+
+    @cached_property
+    def samples(self) -> Samples:
+        with self.format.open(self.path) as file:
+            return Samples.from_state(get(file["samples"]))
+
+    def mapped(self) -> Any:
+        """For many small reads at random."""
+        return self._joined([own.mapped() for own in self.files])
+
+    def _joined(self, arrays: list[Any]) -> Any:
+        return arrays[0] if self.picked is None else Picked(arrays, self.picked)
 
     def raw(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Rows as stored: a slice, or indices in any order."""
-        with FEATURES.open(self.path) as file:
-            return file["X"][rows] if isinstance(rows, slice) else pick_rows(file["X"], rows)
+        return self.rows[rows]
 
     def read(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         return normalise(self.raw(rows), self.norm)

@@ -1,22 +1,24 @@
 """The jobs that turn a split's samples into features files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import xxhash
 
 from wordwood.config import grid
 from wordwood.datasets.catalogue import Catalogue
 from wordwood.datasets.images import Images
 from wordwood.datasets.plan import Listing, survey_cache
 from wordwood.errors import InputError
-from wordwood.features.copying import CopyVectors, Gather
-from wordwood.features.hub import find_network
+from wordwood.features import costs
+from wordwood.features.copying import CopyVectors, Gather, Pick
 from wordwood.features.local import WordSettings
 from wordwood.features.matrix import CHUNK_VALUES
 from wordwood.features.pixels import Pixels
 from wordwood.features.settings import LOCAL, check, completed, point_length, row_length
 from wordwood.features.sift.extractor import Extractor
-from wordwood.features.stages import Encode, FetchNetwork, LearnWords, Sample, StorePixels
+from wordwood.features.stages import Encode, LearnWords, Sample, StorePixels
 from wordwood.features.undescribed import undescribed
 from wordwood.jobs.artefact import ALL_CORES, Artefact, Needs
 from wordwood.jobs.stage import settings_of
@@ -25,7 +27,6 @@ from wordwood.jobs.stage import settings_of
 DECODE_SECONDS = 0.01
 PATCH_SECONDS = 3e-7
 PRODUCT_SECONDS = 2e-11
-NETWORK_SECONDS = 0.5
 SECONDS_A_THREAD = 0.003  # of an image
 IMAGE_BYTES = 60e6  # a 20-megapixel picture that is not a JPEG
 LISTING_BYTES = 300  # a sample's columns and name, in a few copies
@@ -42,6 +43,14 @@ class Features:
     train: Artefact  # features files
     test: Artefact
     columns: dict[str, Any]  # for the summary: encoding, words, norm
+    cost: float = 0  # see `costs.py`
+
+    @property
+    def name(self) -> str:
+        """For a message."""
+        return " ".join(
+            ["colour"] * bool(self.settings.get("colour")) + [self.settings["encoding"]]
+        )
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,7 @@ class _Encoding:
     seconds: float  # an image
     bytes: float  # a thread
     shared_bytes: float = 0
+    cost: float = 0
 
 
 def plan_features(
@@ -72,22 +82,47 @@ def plan_features(
         shards = [_shards(part, settings["shard"]) for part in (train, test)]
         for point in grid(settings):
             check(point)
-            plan = {"pixels": _pixels, "pretrained": _network}.get(name, _vocabulary)
-            encoding = plan(point, train, seed)
+            encoding = _encoding(point, train, seed)
             files = _encoded(train, shards[0], encoding), _encoded(test, shards[1], encoding)
-            columns = _columns(point, given)
-            planned.append(Features(point, encoding.n_features, encoding.encoder, *files, columns))
+            described = _columns(point, given), encoding.cost
+            planned.append(
+                Features(point, encoding.n_features, encoding.encoder, *files, *described)
+            )
     return planned
 
 
-def gather(listing: Listing, sources: Sequence[Artefact]) -> Artefact:
-    """A features file with the rows of `listing`, picked out of other features files."""
-    listings = [node for source in sources for node in source.parents if isinstance(node, Listing)]
-    held = sum(len(node.samples) for node in listings)
-    needs = Needs(1, CHUNK_BYTES + LISTING_BYTES * held, 1e-3 * len(listing.samples))
-    return Artefact(
-        Gather(samples=listing, sources=list(sources)), listing.dataset, listing.name, needs=needs
+def screening_features(features: Features, few: Listing, seed: int) -> Features:
+    """The same features of a subsample, with any words learnt quickly from that alone."""
+    if not features.encoder:
+        rows = pick(few, [features.train])
+        return replace(features, train=rows, test=rows)
+    point = dict(features.settings)
+    if point["encoding"] in LOCAL:
+        point["sample"] = min(point["sample"], max(20_000, 20 * point["words"]))
+        point["iterations"] = min(point["iterations"], 5)
+    encoding = _encoding(point, few, seed)
+    rows = _encoded(few, [few], encoding)
+    return replace(
+        features, n_features=encoding.n_features, encoder=encoding.encoder, train=rows, test=rows
     )
+
+
+def pick(listing: Listing, sources: Sequence[Artefact]) -> Artefact:
+    """Where the rows of `listing` are in some features files. It is read like one."""
+    stage, needs = Pick(samples=listing, sources=list(sources)), _listing_needs(sources, 1e-5)
+    return Artefact(stage, listing.dataset, listing.name, needs=needs)
+
+
+def _listing_needs(sources: Sequence[Artefact], row_seconds: float) -> Needs:
+    held = sum(
+        len(node.samples) for own in sources for node in own.parents if isinstance(node, Listing)
+    )
+    return Needs(1, CHUNK_BYTES + LISTING_BYTES * held, row_seconds * held)
+
+
+def _encoding(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
+    plan = {"pixels": _pixels, "pretrained": _network}.get(point["encoding"], _vocabulary)
+    return plan(point, train, seed)
 
 
 def undescribed_notes(catalogue: Catalogue, points: Sequence[Features]) -> list[str]:
@@ -98,12 +133,12 @@ def undescribed_notes(catalogue: Catalogue, points: Sequence[Features]) -> list[
 
 
 def _columns(point: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """What tells the points apart in the summary. There, `model` is the classifier's path."""
+    """What tells the points apart in the summary. There, `model` and `size` mean other things."""
     swept = [key for key, value in given.items() if isinstance(value, tuple) and len(value) > 1]
     keys = [key for key in ("encoding", "words", "norm", *swept) if key in point]
     if point.get("pyramid"):
         keys.append("pyramid")
-    return {"network" if key == "model" else key: point[key] for key in keys}
+    return {{"model": "network", "size": "input_size"}.get(key, key): point[key] for key in keys}
 
 
 def _vectors(part: Listing) -> Artefact:
@@ -135,7 +170,8 @@ def _vocabulary(point: Mapping[str, Any], train: Listing, seed: int) -> _Encodin
     )
     encoder = Artefact(learning, train.dataset, f"{name}{words}", section="features", needs=needs)
     width = row_length(point)
-    return _Encoding(encoder, width, extraction + patches * search, workspace + 200 * width)
+    seconds, memory = extraction + patches * search, workspace + 200 * width
+    return _Encoding(encoder, width, seconds, memory, cost=costs.of_words(point))
 
 
 def _pixels(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
@@ -143,16 +179,26 @@ def _pixels(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
     stage = StorePixels(height=pixels.shape[0], width=pixels.shape[1], colour=pixels.colour)
     encoder = Artefact(stage, train.dataset, "pixels", section="features")
     seconds = DECODE_SECONDS if train.samples.row[0] < 0 else 1e-4
-    return _Encoding(encoder, pixels.n_features, seconds, IMAGE_BYTES + 1000 * pixels.n_features)
+    memory = IMAGE_BYTES + 1000 * pixels.n_features
+    return _Encoding(encoder, pixels.n_features, seconds, memory, cost=costs.DECODING)
 
 
 def _network(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
-    network = find_network(point["model"], point["revision"])
-    size = (network.n_features / 384) ** 2  # against DINOv2-small
-    memory = 600e6 + 200e6 * size
-    stage, name = FetchNetwork(network=network), network.model.rpartition("/")[2]
-    encoder = Artefact(stage, train.dataset, name, section="features", needs=Needs(1, memory, 60))
-    return _Encoding(encoder, network.n_features, NETWORK_SECONDS * size, 2 * IMAGE_BYTES, memory)
+    """The network is fetched and built here, as a cluster's nodes are often offline."""
+    from wordwood.features.networks.building import Network, build  # slow to import
+    from wordwood.features.networks.stages import StoreNetwork
+
+    built = build(network := settings_of(Network, point).pinned())
+    graph, name = built.stored["graph"], network.model.rpartition("/")[2]
+    stage = StoreNetwork(network=network, graph=xxhash.xxh3_64_hexdigest(graph.data))
+    memory, cost = (
+        1e8 + 4 * graph.nbytes,
+        costs.of_network(graph.nbytes, built.shape, built.stored["precision"]),
+    )
+    encoder = Artefact(
+        stage, train.dataset, name, section="features", needs=Needs(1, 4 * memory, 5)
+    )
+    return _Encoding(encoder, built.n_features, 4 * cost, 2 * IMAGE_BYTES, memory, cost)
 
 
 def _shards(part: Listing, most: int) -> list[Listing]:
@@ -176,4 +222,7 @@ def _encoded(part: Listing, shards: list[Listing], encoding: _Encoding) -> Artef
         needs = Needs(threads, encoding.shared_bytes + threads * encoding.bytes, seconds)
         stage = Encode(samples=shard, encoder=encoding.encoder)
         files.append(Artefact(stage, part.dataset, shard.name, section="features", needs=needs))
-    return files[0] if len(files) == 1 else gather(part, files)
+    if len(files) == 1:
+        return files[0]
+    joining = Gather(samples=part, sources=files)
+    return Artefact(joining, part.dataset, part.name, needs=_listing_needs(files, 1e-3))

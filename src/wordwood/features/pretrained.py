@@ -1,103 +1,125 @@
-"""A pretrained network's embedding of the image. It needs the `pretrained` extra."""
+"""A pretrained network's embedding of the whole image, by ONNX Runtime."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from functools import cache
-from pathlib import Path
+import math
+from functools import cached_property
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
+import onnxruntime
+from PIL import Image
 
 from wordwood.errors import InputError
 from wordwood.features.encoder import Encoder
-from wordwood.features.hub import FOLDER_REVISION, Network, digest, require_extra
-from wordwood.features.scaling import resized
 from wordwood.store import State
 
-# Processors scale the short side up and then crop, so a sliver would become a huge image.
-MAX_ASPECT = 16
+SETTINGS = ("model", "revision", "size", "precision", "pooling")
+_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
 
 
 class Pretrained(Encoder):
-    """The class token of a transformer that has one; otherwise the mean of the last layer."""
+    """One image a pass, on one thread: batches and the runtime's own threads change the sums."""
 
     encoding = "pretrained"
     threaded_from = 0
+    colour, dtype = True, np.dtype(np.float32)
 
-    def __init__(self, network: Network) -> None:
-        self.network, self.n_features = network, network.n_features
-        self.colour, self.max_side, self.dtype = True, 1024, np.dtype(np.float32)
+    def __init__(self, state: State) -> None:
+        self.stored = {
+            key: state[key] for key in (*SETTINGS, "graph", "height", "width", "colours")
+        }
+        self.shape, self.n_features = (state["height"], state["width"]), state["n_features"]
+        self.colours = state["colours"].astype(np.float32)
+        if not all(1 <= side <= 4096 for side in self.shape) or len(self.colours) != 4:
+            raise ValueError("the network's input is not valid")
+        self.max_side = 2 * max(self.shape)  # a JPEG's short side is then seldom reduced below it
 
-    def chunks(self, images: Sequence[np.ndarray], threads: int = 1) -> Iterator[np.ndarray]:
-        _load(self.network)
-        import torch
+    @classmethod
+    def tried(cls, state: State) -> Self:
+        """Of a state without `n_features`, which running the network shows."""
+        encoder = cls(state | {"n_features": 0})
+        picture = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
+        first, second = encoder.row(picture), encoder.row(picture)
+        if not np.array_equal(first, second):
+            raise InputError("gives another answer at each call, or one that is not a number")
+        encoder.n_features = len(first)
+        return encoder
 
-        # One image a pass, on one thread: batching and torch's own threads both change the sums.
-        before = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            yield from super().chunks(images, threads)
-        finally:
-            torch.set_num_threads(before)
+    @cached_property
+    def session(self) -> onnxruntime.InferenceSession:
+        return session_of(self.stored["graph"])
 
     def row(self, image: np.ndarray) -> np.ndarray:
-        processor, model, has_class_token = _load(self.network)
-        import torch
-        from PIL import Image
+        picture = Image.fromarray(image).resize(self.shape[::-1], Image.Resampling.BICUBIC, None, 3)
+        if self.session.get_inputs()[0].type == "tensor(uint8)":  # it scales them itself
+            own = picture if self.colours.shape[1] == 3 else picture.convert("L")
+            return self.embedded(np.atleast_3d(np.asarray(own)))
+        return self.embedded(np.asarray(picture, np.float32) @ self.colours[:3] + self.colours[3])
 
-        longest = MAX_ASPECT * min(image.shape[:2])
-        image = resized(image, (min(image.shape[0], longest), min(image.shape[1], longest)))
-        with torch.inference_mode():
-            pixels = processor(images=Image.fromarray(image), return_tensors="pt")["pixel_values"]
-            last = model(pixel_values=pixels).last_hidden_state[0]
-        if last.ndim == 3:
-            row = last.mean(dim=(1, 2))
-        else:
-            row = last[0] if has_class_token else last.mean(dim=0)
-        if len(row) != self.n_features:
-            raise InputError(
-                f"features.model: {self.network.model} gives {len(row)} values an image, but its "
-                f"config.json says {self.n_features}; use another model"
+    def embedded(self, pixels: np.ndarray) -> np.ndarray:
+        """Of height × width × channels values as the network takes them."""
+        given, outputs = self.session.get_inputs()[0], self.session.get_outputs()
+        output = max(outputs, key=lambda own: own.name == "last_hidden_state").name
+        channels_first = input_of(self.session)[0]
+        batch = (pixels.transpose(2, 0, 1) if channels_first else pixels)[None]
+        try:
+            (found,) = self.session.run(
+                [output], {given.name: batch.astype(_TYPES[given.type], "C")}
             )
-        return row.numpy().copy()
+        except Exception as fault:  # the runtime's types have no common base
+            raise InputError(
+                f"the network fails on a picture of {pixels.shape}: {fault}"
+            ) from fault
+        last = found[0].astype(np.float32)
+        if last.ndim == 3:  # a map of features
+            last = np.moveaxis(last, 0, 2) if channels_first else last
+            return last.reshape(-1, last.shape[2]).mean(axis=0)
+        return self._pooled(last) if last.ndim == 2 else last.ravel()
+
+    def _pooled(self, tokens: np.ndarray) -> np.ndarray:
+        """The class token, if there is one, stands first. The patches are a grid, and last."""
+        square = self.shape[0] == self.shape[1]
+        others = len(tokens) - math.isqrt(len(tokens)) ** 2 if square else len(tokens) % 2
+        mean = tokens[others:].mean(axis=0)
+        pooled = {"class": tokens[0], "mean": mean, "both": np.concatenate([tokens[0], mean])}
+        return pooled[self.stored["pooling"]] if others else mean
+
+    def __getstate__(self) -> State:
+        return {key: value for key, value in vars(self).items() if key != "session"}
 
     def settings(self) -> dict[str, Any]:
-        return {"model": self.network.model, "revision": self.network.revision}
+        return {key: self.stored[key] for key in SETTINGS}
 
     def state(self) -> State:
-        return {"encoding": self.encoding, **asdict(self.network)}
+        return {"encoding": self.encoding, "n_features": self.n_features} | self.stored
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         if not isinstance(width := state["n_features"], int) or width < 1:
             raise ValueError(f"n_features is {width!r}")
-        return cls(Network(str(state["model"]), str(state["revision"]), width))
+        if "graph" not in state:
+            return import_module("wordwood.features.networks.version1").NamedNetwork.from_state(
+                state
+            )
+        return cls(state)
 
 
-@cache
-def _load(network: Network) -> tuple[Any, Any, bool]:
-    require_extra()
-    import torch
-    from transformers import AutoImageProcessor, AutoModel
-
-    options: dict[str, Any] = {"trust_remote_code": False}
-    if not network.revision.startswith(FOLDER_REVISION):
-        options["revision"] = network.revision
-    elif digest(Path(network.model)) != network.revision:
-        raise InputError(
-            f"{network.model}: the network that this classifier was trained with has changed or "
-            "moved; put it back, or train again"
-        )
+def session_of(graph: np.ndarray) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # its faults are raised, too
     try:
-        # Left to choose, it would resize differently wherever torchvision is installed.
-        processor = AutoImageProcessor.from_pretrained(network.model, backend="pil", **options)
-        # Other weight files are pickles.
-        model = AutoModel.from_pretrained(network.model, use_safetensors=True, **options)
-    except (OSError, ValueError, ImportError) as fault:
-        raise InputError(
-            f"features.model: cannot load {network.model} ({fault}); it needs safetensors weights "
-            "and an image processor"
-        ) from fault
-    model = getattr(model, "vision_model", model).to(torch.float32).eval()
-    names = [name for name, _ in model.named_parameters()]
-    return processor, model, any("cls_token" in n or "class_embedding" in n for n in names)
+        return onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
+    except Exception as fault:
+        raise InputError(f"ONNX Runtime cannot load the network: {fault}") from fault
+
+
+def input_of(session: onnxruntime.InferenceSession) -> tuple[bool, int, list[int | None]]:
+    """(whether the channels come first, how many there are, the height and width if fixed)"""
+    given = session.get_inputs()
+    if len(given) != 1 or len(given[0].shape) != 4 or given[0].type not in _TYPES:
+        found = ", ".join(f"{own.name} {own.shape} of {own.type}" for own in given)
+        raise InputError(f"the network has to take just a batch of pictures, and takes {found}")
+    shape = [side if isinstance(side, int) and side > 0 else None for side in given[0].shape[1:]]
+    first = shape[0] in (1, 3) or shape[2] not in (1, 3)
+    return first, (shape[0] if first else shape[2]) or 3, shape[1:] if first else shape[:2]

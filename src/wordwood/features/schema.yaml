@@ -127,20 +127,47 @@ properties:
     default: 10
     encodings: [bovw, vlad, fisher]
   model:
-    description: A vision model's name on the Hugging Face hub, or its folder.
+    description: A vision model's name on the Hugging Face hub, its folder, or an `.onnx` file.
     type: string
     default: facebook/dinov2-small
     encodings: [pretrained]
     sweep: true
   revision:
-    description: The hub model's branch, tag or commit. The classifier records the commit.
+    description: The hub model's branch, tag or commit. A cached one is used without asking the hub.
     type: string
     default: main
     encodings: [pretrained]
+  size:
+    description: >-
+      The whole picture is scaled to a square of this side. `auto` is 168 for DINOv2, and any other
+      network's own.
+    type: [integer, string]
+    minimum: 14
+    maximum: 2048
+    pattern: ^auto$
+    default: auto
+    encodings: [pretrained]
+    sweep: true
+  precision:
+    description: >-
+      Of the products with weight matrices. `auto` is `int8` for DINOv2, where it is over twice as
+      fast and as accurate, and `float32` for any other network.
+    enum: [auto, int8, float32]
+    default: auto
+    encodings: [pretrained]
+    sweep: true
+  pooling:
+    description: >-
+      The `class` token, the `mean` of the patches, or `both` end to end. A network without a class
+      token gives the mean.
+    enum: [both, class, mean]
+    default: both
+    encodings: [pretrained]
+    sweep: true
   shard:
     description: The most images that one job encodes. It changes no result.
     type: integer
     minimum: 1
     default: 4000
-    defaults: {pretrained: 1000, pixels: 100000}
+    defaults: {pixels: 100000}
     encodings: [bovw, vlad, fisher, pretrained, pixels]

@@ -1,14 +1,10 @@
 """The jobs that turn images into rows: they learn an encoder, and apply it."""
 
-from dataclasses import asdict
 from typing import cast
-
-import numpy as np
 
 from wordwood.datasets.images import Images
 from wordwood.datasets.samples import Samples
 from wordwood.features.encoder import ENCODER, encoder_type, load_encoder, module_of
-from wordwood.features.hub import Network
 from wordwood.features.local import LocalEncoder, WordSettings
 from wordwood.features.matrix import write_features
 from wordwood.features.pixels import Pixels
@@ -63,18 +59,6 @@ class StorePixels(Stage, rule="pixels", output="encoder.h5"):
         ENCODER.write(job.output, Pixels(self.height, self.width, self.colour).state())
 
 
-class FetchNetwork(Stage, rule="network", output="encoder.h5"):
-    network: Network
-
-    def modules(self) -> list[str]:
-        return [module_of("pretrained")]
-
-    def run(self, job: Job) -> None:
-        encoder = encoder_type("pretrained").from_state(asdict(self.network))
-        encoder.encode([np.zeros((64, 64, 3), np.uint8)])
-        ENCODER.write(job.output, encoder.state())
-
-
 class Encode(Stage, rule="encode", output="features.h5"):
     samples: Input
     encoder: Input
@@ -82,4 +66,5 @@ class Encode(Stage, rule="encode", output="features.h5"):
     def run(self, job: Job) -> None:
         samples, encoder = Samples.load(self.samples), load_encoder(Link(self.encoder.path))
         images = Images(samples, encoder.colour, encoder.max_side)
+        encoder.row(images[0])  # what it loads on first use is no part of an image's time
         write_features(job.output, samples, encoder.chunks(images, job.threads))

@@ -40,9 +40,7 @@ class Artefact(Input):
     needs: Needs = Needs()
 
     def __post_init__(self) -> None:
-        kind, (self.settings, given) = type(self.stage), self.stage.values()
-        self.inputs = {name: own for name, own in given.items() if name not in kind.OPTIONAL}
-        self.optional = {name: given[name] for name in kind.OPTIONAL}
+        self.settings, self.inputs = self.stage.values()
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -53,7 +51,6 @@ class Artefact(Input):
             "class": f"{kind.__module__}.{kind.__name__}",
             "settings": self.settings,
             "inputs": _paths(self.inputs),
-            "optional": _paths(self.optional),
             "code": code,
             "libraries": libraries,
         }
@@ -85,16 +82,13 @@ def flat(groups: Iterable[Any]) -> list[Any]:
     return [one for own in groups for one in (own if isinstance(own, list | tuple) else [own])]
 
 
-def ancestry(
-    nodes: Iterable[Input], optional: bool = False, seen: set[Path] | None = None
-) -> Iterator[Input]:
-    """`nodes` and all that they are, or with `optional` may be, made from. Parents come first."""
+def ancestry(nodes: Iterable[Input], seen: set[Path] | None = None) -> Iterator[Input]:
+    """`nodes` and all that they are made from, but for those `seen`. Parents come first."""
     seen = set() if seen is None else seen
     for node in nodes:
         if node.path not in seen:
             seen.add(node.path)
-            more = flat(node.optional.values()) if optional and isinstance(node, Artefact) else []
-            yield from ancestry(node.parents + more, optional, seen)
+            yield from ancestry(node.parents, seen)
             yield node
 
 

@@ -40,11 +40,14 @@ def explain(pending: Sequence[Artefact], planned: Collection[Path]) -> list[str]
         for text, value in causes[node.path]:
             values[text].add(value)
     lines = [
-        f"{text}{some(sorted(values[text], key=natural))}: runs "
-        + ", ".join(f"{stage} ({count})" for stage, count in counts.items())
+        f"{text}{some(sorted(values[text], key=natural))}: {runs(counts)}"
         for text, counts in stages.items()
     ]
     return lines[:_LINES] + [f"and {len(lines) - _LINES} more changes"] * (len(lines) > _LINES)
+
+
+def runs(counts: Counter[str]) -> str:
+    return "runs " + ", ".join(f"{stage} ({count})" for stage, count in counts.items())
 
 
 def _finished(folder: Path, output: str, planned: Collection[Path]) -> list[Spec]:

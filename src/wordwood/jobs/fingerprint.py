@@ -19,13 +19,12 @@ LIBRARIES = {
     "imagecodecs": "imagecodecs",
     "matplotlib": "matplotlib",
     "numpy": "numpy",
+    "onnxruntime": "onnxruntime",
     "pandas": "pandas",
     "pillow_heif": "pillow-heif",
     "scipy": "scipy",
     "sklearn": "scikit-learn",
     "tifffile": "tifffile",
-    "torch": "torch",
-    "transformers": "transformers",
 }
 _PINS: dict[str, str] = {}
 

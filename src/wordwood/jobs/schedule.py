@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from wordwood.jobs.artefact import Artefact, flat
+from wordwood.jobs.artefact import Artefact
 
 
 def pending(wanted: Iterable[Artefact], forced: Collection[Path] = ()) -> list[Artefact]:
@@ -17,8 +17,7 @@ def pending(wanted: Iterable[Artefact], forced: Collection[Path] = ()) -> list[A
     def runs(node: Artefact) -> bool:
         if node.path not in seen:
             seen.add(node.path)
-            made = [own for own in flat(node.optional.values()) if own.path.exists()]
-            parents = [own for own in node.parents + made if isinstance(own, Artefact)]
+            parents = [own for own in node.parents if isinstance(own, Artefact)]
             kept = [runs(own) for own in parents if not own.stage.SCRATCH or own.path.exists()]
             if any(kept) or node.path in forced or not node.stage.whole(node.path):
                 for own in parents:

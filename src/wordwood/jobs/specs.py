@@ -62,9 +62,4 @@ def _is_result(folder: Path) -> bool:
 
 
 def _parents(folder: Path) -> list[Path]:
-    spec = read_spec(folder)
-    return [
-        Path(path).parent
-        for key in ("inputs", "optional")
-        for path in flat(spec.get(key, {}).values())
-    ]
+    return [Path(path).parent for path in flat(read_spec(folder).get("inputs", {}).values())]

@@ -58,7 +58,6 @@ class Stage:
 
     RULE: ClassVar[str]  # the workflow's rule, and the folder under the dataset's
     OUTPUT: ClassVar[str]  # the file that the job writes
-    OPTIONAL: ClassVar[tuple[str, ...]] = ()  # inputs of which the workflow makes only some
     SCRATCH: ClassVar[bool] = False  # whether the results that are made from it can do without it
 
     def __init_subclass__(cls, rule: str, output: str = "model.h5") -> None:
@@ -106,7 +105,7 @@ def opened(spec: Path, threads: int) -> tuple[Stage, Job]:
 def restored(spec: Mapping[str, Any]) -> Stage:
     inputs = {
         name: [File(Path(path)) for path in own] if isinstance(own, list) else File(Path(own))
-        for name, own in (spec["inputs"] | spec["optional"]).items()
+        for name, own in spec["inputs"].items()
     }
     module, _, name = spec["class"].rpartition(".")
     kind = getattr(import_module(module), name)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from wordwood import registry
-from wordwood.datasets.plan import Listing, Split, inner_listings
+from wordwood.datasets.plan import Listing, Split, fold_listings, inner_listings
 from wordwood.datasets.samples import Samples
-from wordwood.features.plan import Features, gather
+from wordwood.features.plan import Features, pick
 from wordwood.jobs.artefact import Artefact, Needs
 from wordwood.jobs.stage import Input
 from wordwood.methods.cell import CellRows, Rows
@@ -39,6 +39,7 @@ class Training:
     config: Mapping[str, Any]  # only the sections of the methods that apply, and the general keys
     memory: float = float("inf")  # the most bytes that a job may use
     with_test: bool = False
+    most_folds: int = 5
 
     @property
     def dataset(self) -> str:
@@ -78,13 +79,23 @@ class Training:
         if self.features is None:
             return listing
         stored = {self.split.train: self.features.train, self.split.test: self.features.test}
-        return stored.get(listing) or gather(listing, list(stored.values())[: 1 + self.with_test])
+        return stored.get(listing) or pick(listing, list(stored.values())[: 1 + self.with_test])
 
     @cached_property
     def inner(self) -> tuple["Training", Listing]:
         """Three quarters of the training samples to learn from, and the rest."""
         fit, held = inner_listings(self.split.train if self.with_test else self.listing, self.seed)
         return replace(self, listing=fit, with_test=False), held
+
+    @cached_property
+    def folds(self) -> list[tuple["Training", Listing]]:
+        """For cross-validation: what to learn from, and what is held out."""
+        folds = fold_listings(self.listing, self.seed, self.most_folds)
+        return [(replace(self, listing=fit), held) for fit, held in folds]
+
+    def image_seconds(self, cell: Cell) -> float:
+        """The nominal time from a file to its label."""
+        return cell.scoring.seconds + (self.features.cost if self.features else 0)
 
     def refit(self, everything: Listing) -> "Training":
         return replace(self, listing=everything, with_test=True)

@@ -1,5 +1,7 @@
 """What a run ends on: a short table, or the score of a cell."""
 
+import math
+
 from tabulate import tabulate
 
 from wordwood.evaluation.summary import Row, Summary
@@ -8,6 +10,7 @@ from wordwood.report.tasks import Task, tasks_of
 from wordwood.report.wording import detector_title, interval, printable, title, with_spread, written
 
 MAX_ROWS = 8  # a task, unless it has more methods
+TIME, MUCH_FASTER = "file_to_label_seconds", 2
 
 
 def short_report(summary: Summary) -> str:
@@ -60,6 +63,19 @@ def _table(task: Task) -> str:
     return "\n".join(lines)
 
 
+def _speed(task: Task) -> list[str]:
+    """The choice's time, and the much faster cell that did best in cross-validation."""
+    took = task.headline.mean.get(TIME)
+    if not took or task.headline.mean.get("encoding") == "vectors":
+        return []
+    lines = [f"It takes {written(TIME, took)} an image from file to label, on one core."]
+    if faster := [cell for cell in task.ranked if MUCH_FASTER * cell.mean[TIME] <= took]:
+        best = max(faster, key=lambda cell: cell.mean.get("inner_score", -math.inf))
+        score, time = with_spread(best.mean, task.score), written(TIME, best.mean[TIME])
+        lines.append(f"The best much faster model: {best.name}; {score} in {time}.")
+    return lines
+
+
 def _verdict(task: Task, selections: list[Row]) -> list[str]:
     mean, score, rows = task.headline.mean, task.score, task.headline.rows
     tests = f"over {len(rows)} {'folds' if rows[0].get('fold') is not None else 'replicas'}"
@@ -68,6 +84,7 @@ def _verdict(task: Task, selections: list[Row]) -> list[str]:
         f"{tests if rows[1:] else 'on the test set'} {with_spread(mean, score)} "
         f"({interval(mean, score)})",
         *remarks(mean, score),
+        *_speed(task),
     ]
     names = {row["model"]: cell.name for cell in task.cells for row in cell.rows}
     for selection in selections:

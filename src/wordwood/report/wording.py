@@ -26,6 +26,7 @@ TITLES = {
     "train_seconds": "Training time",
     "test_seconds": "Test time",
     "seconds_per_image": "Time per image",
+    "file_to_label_seconds": "From file to label",
     "operations_per_image": "Operations per image",
     "model_bytes": "Model size",
     "tree_bytes": "Size per tree",

@@ -5,19 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wordwood.datasets.plan import Split
 from wordwood.evaluation.summary import REPLICA, Row, keys_of
 from wordwood.jobs.artefact import Artefact, Needs, ancestry
 from wordwood.jobs.stage import settings_of
-from wordwood.methods.training import Cell
 from wordwood.names import short_hash
 from wordwood.report import publishing
 from wordwood.report.sitemap import Caps
 from wordwood.report.stages import BuildBrowser
+from wordwood.study.evaluating import Tested
 from wordwood.study.naming import cell_names
 from wordwood.study.summarising import Summarise
-
-Evaluated = list[tuple[Split, Cell, Artefact]]  # with each cell's evaluation
 
 
 @dataclass(frozen=True)
@@ -27,6 +24,7 @@ class Reports:
 
     summary: Artefact
     browser: Artefact | None
+    cells: dict[str, Tested]  # by name, with those that screening has dropped
 
     @property
     def nodes(self) -> list[Artefact]:
@@ -36,33 +34,38 @@ class Reports:
 def plan_reports(
     study: str,
     config: dict[str, Any],
-    evaluated: Evaluated,
+    tested: list[Tested],
     selections: list[Artefact],
+    screens: list[Artefact],
     detectors: list[Artefact],
     figures: list[Artefact],
 ) -> Reports:
-    evaluations = [evaluation for _, _, evaluation in evaluated]
-    tables = list({split.table.path: split.table for split, _, _ in evaluated}.values())
+    columns = [key for key in keys_of(own.cell.columns for own in tested) if key not in REPLICA]
+    named = _rows(tested, columns)
+    cells = {row["cell"]: own for row, own in named}
+    evaluated = [own for own in cells.values() if not own.dropped]
+    evaluations = [own.evaluation for own in evaluated]
+    tables = list({own.split.table.path: own.split.table for own in tested}.values())
     made = ancestry([*evaluations, *tables, *selections, *detectors, *figures])
     versions = (node.identity["libraries"] for node in made if isinstance(node, Artefact))
-    columns = [k for k in keys_of(cell.columns for _, cell, _ in evaluated) if k not in REPLICA]
     stage = Summarise(
         evaluations=evaluations,
         split_tables=tables,
         selections=selections,
+        screens=screens,
         detectors=detectors,
         figures=figures,
         study=study,
         config=json.loads(json.dumps(config)),
         libraries={name: version for found in versions for name, version in found.items()},
-        columns=columns,
-        rows=_rows(evaluated, columns),
+        columns=[key for key in columns if any(key in own.cell.columns for own in evaluated)],
+        rows=[row for row, own in named if not own.dropped],
         features=_features(evaluated),
     )
     needs = Needs(bytes=2e4 * len(evaluated), seconds=0.01 * len(evaluated))
     summary = Artefact(stage, "studies", study, needs=needs)
     if not config["browser"]["build"]:
-        return Reports(summary, None)
+        return Reports(summary, None, cells)
     package = Path(publishing.__file__).parent
     files = sorted([*package.glob("templates/*"), *package.glob("static/*")])
     templates = short_hash([file.read_text(encoding="utf-8") for file in files])
@@ -70,31 +73,36 @@ def plan_reports(
         summary=summary, caps=settings_of(Caps, config["browser"]), templates=templates
     )
     needs = Needs(threads=4, bytes=1e9, seconds=120)
-    return Reports(summary, Artefact(building, "studies", study, section="browser", needs=needs))
+    browser = Artefact(building, "studies", study, section="browser", needs=needs)
+    return Reports(summary, browser, cells)
 
 
-def _features(evaluated: Evaluated) -> dict[str, list[dict[str, Any]]]:
+def _features(evaluated: list[Tested]) -> dict[str, list[dict[str, Any]]]:
     found: dict[str, dict[str, dict[str, Any]]] = {}
-    for split, cell, _ in evaluated:
-        if encoder := cell.model.inputs.get("encoder"):
-            found.setdefault(split.dataset, {})[short_hash(encoder.settings)] = encoder.settings
+    for own in evaluated:
+        if encoder := own.cell.model.inputs.get("encoder"):
+            found.setdefault(own.split.dataset, {})[short_hash(encoder.settings)] = encoder.settings
     return {dataset: list(own.values()) for dataset, own in found.items()}
 
 
-def _rows(evaluated: Evaluated, columns: list[str]) -> list[Row]:
+def _rows(tested: list[Tested], columns: list[str]) -> list[tuple[Row, Tested]]:
     """`replica` counts through the splits and, within each, through its method's random draws."""
     draws: dict[str, set[int]] = {}
-    for _, cell, _ in evaluated:
-        draws.setdefault(cell.method, set()).add(cell.columns.get("draw", 0))
-    rows = []
-    for split, cell, evaluation in evaluated:
+    for own in tested:
+        draws.setdefault(own.cell.method, set()).add(own.cell.columns.get("draw", 0))
+    rows = {}
+    for own in tested:
+        cell, drawn = own.cell, sorted(draws[own.cell.method])
         number, draw = cell.columns["replica"], cell.columns.get("draw", 0)
-        own = sorted(draws[cell.method])
-        row = cell.columns | {"replica": number * len(own) + own.index(draw)}
+        row = cell.columns | {"replica": number * len(drawn) + drawn.index(draw)}
         row |= {"split": number, "draw": draw}
-        files = {"model": cell.model, "evaluation": evaluation, "split_table": split.table}
+        files = {"model": cell.model, "evaluation": own.evaluation, "split_table": own.split.table}
         row |= {key: str(file) for key, file in files.items()}
-        rows.append(row | ({"caveat": split.caveat} if split.caveat else {}))
-    # Two spellings of one setting, such as K = 5 and `auto`, are one cell and not two replicas.
-    rows = list({json.dumps(row): row for row in rows}.values())
-    return [row | {"cell": name} for row, name in zip(rows, cell_names(rows, columns), strict=True)]
+        row |= {"caveat": own.split.caveat} if own.split.caveat else {}
+        row |= {} if own.inner_score is None else {"inner_score": own.inner_score}
+        # Two spellings of one setting, such as K = 5 and `auto`, are one cell and not two replicas.
+        rows[json.dumps(row)] = row, own
+    names = cell_names([row for row, _ in rows.values()], columns)
+    return [
+        (row | {"cell": name}, own) for (row, own), name in zip(rows.values(), names, strict=True)
+    ]

@@ -1,57 +1,123 @@
-"""The jobs of `select: true`: choose a cell on held-out training data, and export its refit."""
+"""The jobs of `screen` and `select`: they choose on held-out training data, and export a refit."""
 
 import json
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from wordwood.checksums import intact
-from wordwood.evaluation.stored import read_metrics
 from wordwood.jobs.stage import Input, Job, Stage, filled
+from wordwood.methods.fusion.train import fuse
 from wordwood.models.predictor import Predictor
+from wordwood.study.held_out import HeldOut
+
+# A candidate is hopeless if it trails by more than both. The first allows for a small subsample.
+HOPELESS_GAP, HOPELESS_ERRORS = 0.05, 3
+AS_CHEAP = 1.25  # costs within this factor count as the same
+MUCH_FASTER = 3
+
+
+class Screen(Stage, rule="screen", output="kept.json"):
+    """Which features go on. The best that is much faster than all of those is kept as a spare."""
+
+    held: Sequence[Input]
+    evaluations: Sequence[Input]  # of one cell for each point of the `features` sweep
+    costs: list[float]
+
+    def run(self, job: Job) -> None:
+        held = HeldOut(self.held, self.evaluations)
+        merits = list(map(held.merits, range(len(self.costs))))
+        scores, costs = np.array(list(map(held.score, merits))), np.array(self.costs)
+        gaps, errors = scores.max() - scores, np.array(held.errors(merits, int(scores.argmax())))
+        kept = (gaps <= HOPELESS_GAP) | (gaps <= HOPELESS_ERRORS * errors)
+        faster = np.flatnonzero(MUCH_FASTER * costs <= costs[kept].min())
+        spare = int(faster[scores[faster].argmax()]) if len(faster) else None
+        job.write_json({"scores": scores.tolist(), "kept": kept.tolist(), "spare": spare})
+
+
+def cheapest_of_the_best(scores: np.ndarray, errors: np.ndarray, costs: np.ndarray) -> int:
+    """Among those within one standard error of the leader. The first of equals wins."""
+    near = scores.max() - scores <= errors + 1e-12
+    near &= costs <= AS_CHEAP * costs[near].min()
+    return int(np.where(near, scores.round(12), -np.inf).argmax())
 
 
 class Select(Stage, rule="select", output="choice.json"):
-    """Each split chooses for itself, so that its test score is honest. The first of equals wins."""
+    """Each split chooses for itself, so that its test score is honest. Any fusion comes last."""
 
-    evaluations: Sequence[Input]  # every cell of one split, then of the next
-    splits: int
-    metric: str
+    held: Sequence[Input]  # the folds of one split, then of the next
+    evaluations: Sequence[Input]  # by split, cell and fold
+    folds: list[int]  # by split
+    costs: list[float]  # by cell: nominal seconds from a file to its label
+    features: list[int | None]  # by cell: which it learns from, if it can be fused
+    most_fused: int
 
     def run(self, job: Job) -> None:
-        table = np.reshape(
-            [read_metrics(own)[self.metric] for own in self.evaluations], (self.splits, -1)
-        )
-        by_split = np.nan_to_num(table, nan=-np.inf).argmax(axis=1).tolist()
-        best = int(np.nan_to_num(table).sum(axis=0).argmax())
-        choice = {"index": best, "by_split": by_split, "metric": self.metric}
-        job.write_json(choice | {"inner_score": table[:, best].mean()})
+        cells, ends = len(self.costs), np.cumsum([0, *self.folds])
+        splits = [
+            HeldOut(self.held[start:end], self.evaluations[cells * start : cells * end])
+            for start, end in pairwise(ends)
+        ]
+        merits = [list(map(held.merits, range(cells))) for held in splits]
+        scores = np.array([list(map(h.score, own)) for h, own in zip(splits, merits, strict=True)])
+        costs = np.tile(self.costs, (len(splits), 1))
+        fusions = list(filter(None, map(self._fusion, splits, scores)))
+        fused = [held.score(own) for held, (_, own) in zip(splits, fusions, strict=False)]
+        if len(fused) == len(splits) and np.mean(fused) > scores.mean(axis=0).max():
+            merits = [[*own, fusion[1]] for own, fusion in zip(merits, fusions, strict=True)]
+            scores = np.column_stack([scores, fused])
+            costs = np.column_stack([costs, [costs[0, list(own)].sum() for own, _ in fusions]])
+        else:
+            fusions = []
+
+        def chosen(rows: list[int]) -> int:
+            mean = scores[rows].mean(axis=0)
+            errors = [splits[row].errors(merits[row], int(mean.argmax())) for row in rows]
+            return cheapest_of_the_best(mean, np.mean(errors, axis=0), costs[rows].mean(axis=0))
+
+        choice = {
+            "index": chosen(list(range(len(splits)))),
+            "by_split": [chosen([row]) for row in range(len(splits))],
+            "scores": scores.tolist(),
+            "fusions": [list(weights.items()) for weights, _ in fusions],
+        }
+        job.write_json(choice)
+
+    def _fusion(
+        self, held: HeldOut, scores: np.ndarray
+    ) -> tuple[dict[int, float], np.ndarray] | None:
+        """Its members' weights and its merits. Each set of features offers its best cell."""
+        best: dict[int | None, int] = {}
+        for cell in np.argsort(-scores, kind="stable").tolist():
+            best.setdefault(self.features[cell], cell)
+        best.pop(None, None)
+        offered = {cell: held.scores(cell) for cell in best.values()} if self.most_fused else {}
+        if len(stored := {cell: own for cell, own in offered.items() if own is not None}) < 2:
+            return None
+        weights, total = fuse(stored, self.most_fused, lambda own: held.score(held.merits_of(own)))
+        return weights, held.merits_of(total)
 
 
 class Export(Stage, rule="export", output="selection.json"):
     """The cell that did best over all splits, refitted on all samples."""
 
-    OPTIONAL = ("refits",)
     choice: Input
-    refits: Sequence[Input]  # of every cell; only the chosen one is made
-    models: list[list[str]]  # by split, the paths that the summary has
+    refit: Input
+    model: str  # that cell's path in the summary
+    selected: list[str]  # and that of each split's own choice
     dataset: str
+    metric: str
     file: str
 
     def run(self, job: Job) -> None:
         choice, exported = json.loads(self.choice.path.read_text()), job.output.with_name(self.file)
-        index, by_split = choice.pop("index"), choice.pop("by_split")
-        Predictor(self.refits[index]).export(exported)
-        selection = {
-            "dataset": self.dataset,
-            "model": self.models[0][index],
-            "selected": [own[i] for own, i in zip(self.models, by_split, strict=True)],
-            "exported": str(exported),
-        }
-        job.write_json(selection | choice)
+        Predictor(self.refit).export(exported)
+        selection = {key: getattr(self, key) for key in ("dataset", "model", "selected", "metric")}
+        score = np.mean(choice["scores"], axis=0)[choice["index"]]
+        job.write_json(selection | {"exported": str(exported), "inner_score": score})
 
     def whole(self, output: Path) -> bool:
-        return (
-            filled(output) and filled(exported := output.with_name(self.file)) and intact(exported)
-        )
+        exported = output.with_name(self.file)
+        return filled(output) and filled(exported) and intact(exported)

@@ -28,6 +28,7 @@ class Summarise(Stage, rule="summary", output="summary.h5"):
     evaluations: Sequence[Input]
     split_tables: Sequence[Input]
     selections: Sequence[Input]
+    screens: Sequence[Input]  # so that `clean` keeps what they say
     detectors: Sequence[Input]
     figures: Sequence[Input]
     study: str

@@ -44,17 +44,17 @@ def test_a_batch_makes_the_files_of_its_members(tmp_path, monkeypatch, task, met
     study = plan_study(
         resolve({"datasets": {"d": {"vectors": "d.npz", "task": task}}} | methods), "s"
     )
-    run = Run(study, study.cells)
+    run = Run(study, study.reports.cells)
     run.batch(cores=2)
     run.prepare()
-    make(*study.cells.values())
+    make(*run.cells.values())
     files = [node.path for node in run.pending if str(node) in run.made_by]
     alone = list(map(contents, files))
     for path in files:
         path.unlink()
     batches = [node for node in run.pending if str(node) in run.made_by.values()]
     assert set(make(*batches)) <= {"grow_once", "sweep"} and len(batches) < 8
-    assert len(files) >= 2 * len(study.cells)
+    assert len(files) >= 2 * len(run.cells)
     for path, expected in zip(files, alone, strict=True):
         assert contents(path) == expected, path
 
@@ -66,7 +66,7 @@ def test_adding_a_cell_redoes_no_other(tmp_path, monkeypatch):
     def pending(depths):
         config = {"datasets": {"d": {"vectors": "d.npz"}}, "forest": {"trees": 4, "depth": depths}}
         study = plan_study(resolve(config), "s")
-        (run := Run(study, study.cells)).batch(cores=1)
+        (run := Run(study, study.reports.cells)).batch(cores=1)
         run.prepare()
         names = [node.name for node in run.pending if node.stage.RULE == "forest"]
         make(*run.pending)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordwood.datasets.weights import row_weights
-from wordwood.estimators.base import CLASS_WEIGHT, COUNT, Classifier
+from wordwood.estimators.base import CLASS_WEIGHT, COUNT, Classifier, decisions
 from wordwood.machine import thread_count
 from wordwood.methods.adaboost.train import adaboost
 from wordwood.trees.growing import tree_seed
@@ -89,8 +89,7 @@ class AdaBoostClassifier(Classifier):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """As `predict_proba`; for two classes, the second's share less the first's."""
-        scores = self._scores(X)
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+        return decisions(self._scores(X))
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
         """The answers after each round."""

@@ -62,7 +62,9 @@ class Sweep(Stage, rule="sweep", output=MADE):
             costs, forest = cut.save(cutting, sums.extent), cut.forest()
             scores = forest.averaged(sums.scores.take(back, 0), cut.trees)
             state = evaluate.assessed(evaluating, test.samples, [scores])
-            effort = Effort(sums.seconds, forest.summed_operations(sums.operations))
+            effort = Effort(
+                sums.seconds, forest.summed_operations(sums.operations), None, test.seconds
+            )
             evaluate.save(evaluating, test.samples, state, costs, effort)
         job.write_json(self.models + self.evaluations)
 

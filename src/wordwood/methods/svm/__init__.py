@@ -2,4 +2,4 @@
 
 from wordwood.registry import Method
 
-METHOD = Method(models={"svm": "model.OneVsRest"})
+METHOD = Method(models={"svm": "model.OneVsRest"}, estimators=("SVMClassifier",))

@@ -12,6 +12,18 @@ from wordwood.store import Format
 
 KERNEL = Format("kernel")
 SIGNED = "the χ² kernel is defined for histograms, and these features have negative values"
+# Above this, linear machines train in chunks. It is fixed, so that results don't vary by machine.
+MOST_EXACT_ROWS = 12_000
+
+
+def kernel_for(name: str, signed: bool) -> str:
+    if name == "chi2" and signed:
+        raise InputError(f"{SIGNED}; use `kernel: linear`")
+    return name if name != "auto" else "linear" if signed else "chi2"
+
+
+def in_chunks(kernel: str, n_rows: int) -> bool:
+    return kernel == "linear" and n_rows > MOST_EXACT_ROWS
 
 
 def chi2_distances(x: np.ndarray, y: np.ndarray | None = None, threads: int = 1) -> np.ndarray:

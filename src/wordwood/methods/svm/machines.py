@@ -1,7 +1,7 @@
 """Trained binary SVMs, and what they are applied to."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,18 @@ class Bank:
     machines: Machines
     support: np.ndarray | None = None
     width: float = 1.0
+
+    @classmethod
+    def of(
+        cls, machines: Machines, read: Callable[..., np.ndarray], kernel: str, width: float
+    ) -> "Bank":
+        """Kernel machines with just their support vectors or, if linear, as hyperplanes."""
+        used = np.unique(machines.weights.indices)
+        alphas, support = machines.weights[:, used], read(used).astype(np.float32)
+        if kernel == "chi2":
+            return cls(replace(machines, weights=alphas), support, width)
+        planes = alphas.toarray().astype(float) @ support / width
+        return cls(replace(machines, weights=planes.astype(np.float32)))
 
     @property
     def n_features(self) -> int:

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordwood.config import grid
-from wordwood.errors import InputError
+from wordwood.errors import InputError, about
 from wordwood.jobs.artefact import ALL_CORES, Artefact, Needs
-from wordwood.methods.svm.kernels import SIGNED
+from wordwood.methods.svm.kernels import in_chunks, kernel_for
 from wordwood.methods.svm.stages import ComputeKernel, TrainSvm
 from wordwood.methods.training import Cell, Training
 
-# Above this, linear machines train in chunks. It is fixed, so that results don't vary by machine.
-MOST_EXACT_ROWS = 12_000
 _BYTES_A_PAIR = 14  # the matrix in doubles, and the parts of it that folds and nodes copy
 
 
@@ -28,11 +26,9 @@ def plan_kernel(section: str, name: str, training: Training) -> Kernel:
     n_rows, width = len(training.samples), training.n_features
     encoding = training.encoding
     signed = training.samples.layout.get("signed") or encoding in ("vlad", "fisher", "pretrained")
-    if name == "auto":
-        name = "linear" if signed else "chi2"
-    if name == "chi2" and signed:
-        raise InputError(f"{section}.kernel: {SIGNED}; use `kernel: linear`")
-    if name == "linear" and n_rows > MOST_EXACT_ROWS:
+    with about(f"{section}.kernel"):
+        name = kernel_for(name, bool(signed))
+    if in_chunks(name, n_rows):
         return Kernel(
             name, None, 4e8 + 2 * n_rows * width, 4e-10 * max(n_rows, 3e5) * width, Needs()
         )

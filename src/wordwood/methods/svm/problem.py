@@ -1,19 +1,17 @@
 """A features file as something to train SVMs on, and their way back to features."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from wordwood.datasets.splits import inner_folds
 from wordwood.datasets.weights import class_weights, row_weights
 from wordwood.errors import InputError
-from wordwood.features.matrix import FEATURES, Matrix
+from wordwood.features.matrix import Matrix
 from wordwood.methods.svm.chunks import ChunkSolver
 from wordwood.methods.svm.kernels import KERNEL
 from wordwood.methods.svm.machines import Bank, Machines
 from wordwood.methods.svm.solver import Solver
 from wordwood.methods.svm.train import Folds
-from wordwood.store import StrPath, mapped
+from wordwood.store import StrPath
 
 
 @dataclass(frozen=True)
@@ -26,12 +24,9 @@ class Problem:
         by_class = class_weights(samples.targets, len(samples.classes), class_weight)
         weights = row_weights(samples.targets, by_class)
         if self.kernel_file is None:
-            with FEATURES.open(self.matrix.path) as file:
-                raw = mapped(file["X"])
+            raw = self.matrix.mapped()
             return ChunkSolver(raw, self.matrix.norm, samples.targets, weights, seed, threads)
-        from wordwood.methods.svm.exact import (
-            KernelSolver,
-        )  # here, as scikit-learn takes long to import
+        from wordwood.methods.svm.exact import KernelSolver  # scikit-learn is slow to import
 
         with KERNEL.open(self.kernel_file) as file:
             return KernelSolver(file["gram"].astype(float)[()], samples.targets, weights, threads)
@@ -51,14 +46,8 @@ class Problem:
             return float(file.attrs["seconds"])
 
     def bank(self, machines: Machines) -> Bank:
-        """A solver's machines with just their support vectors or, if linear, as hyperplanes."""
         if self.kernel_file is None:
             return Bank(machines)
         with KERNEL.open(self.kernel_file) as file:
             kernel, width = file.attrs["kernel"], float(file.attrs["width"])
-        used = np.unique(machines.weights.indices)
-        alphas, support = machines.weights[:, used], self.matrix.read(used).astype(np.float32)
-        if kernel == "chi2":
-            return Bank(replace(machines, weights=alphas), support, width)
-        planes = alphas.toarray().astype(float) @ support / width
-        return Bank(replace(machines, weights=planes.astype(np.float32)))
+        return Bank.of(machines, self.matrix.read, kernel, width)

@@ -2,14 +2,12 @@
 
 import time
 
-import numpy as np
-
 from wordwood.jobs.stage import Input, Job, Stage
 from wordwood.methods.cell import CellRows, Rows, costs_of
 from wordwood.methods.svm.kernels import KERNEL, training_kernel
 from wordwood.methods.svm.model import OneVsRest
 from wordwood.methods.svm.problem import Problem
-from wordwood.methods.svm.train import choose_c, train
+from wordwood.methods.svm.train import one_vs_rest
 from wordwood.seeds import derive
 from wordwood.store import size_of
 
@@ -38,12 +36,9 @@ class TrainSvm(Stage, rule="svm"):
     def run(self, job: Job) -> None:
         problem, n_classes = Problem(self.rows.matrix, self.gram), self.rows.n_classes
         solver = problem.solver(self.rows.class_weight, self.seed, job.threads)
-        started, c = time.process_time(), self.c
+        started = time.process_time()
         draw = None if self.negatives == "all" else derive(self.seed, "negatives", self.draw)
-        if isinstance(c, str):
-            c = choose_c(solver, n_classes, problem.folds(self.seed), draw)
-            print(f"cross-validation chose C = {c}")
-        machines = train(solver, n_classes, c, np.arange(len(self.rows.samples)), draw)
+        machines, c = one_vs_rest(solver, n_classes, self.c, lambda: problem.folds(self.seed), draw)
         model = OneVsRest(problem.bank(machines))
         seconds = problem.kernel_seconds() + time.process_time() - started
         self.rows.save(job, model, costs_of(seconds, size_of(model.state())), {"c": c})

@@ -1,6 +1,6 @@
 """Training one SVM for each class against the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,18 @@ from wordwood.seeds import generator
 Folds = Sequence[tuple[np.ndarray, np.ndarray]]
 C_GRID = (0.1, 1, 10, 100, 1000)
 MOST_HELD = 20_000  # rows of a fold that are scored
+
+
+def one_vs_rest(
+    solver: Solver,
+    n_classes: int,
+    c: float | str,
+    folds: Callable[[], Folds],
+    draw: int | None = None,
+) -> tuple[Machines, float]:
+    """On all the solver's rows, with the C that was given or, for "cv", chosen."""
+    c = choose_c(solver, n_classes, folds(), draw) if isinstance(c, str) else c
+    return train(solver, n_classes, c, np.arange(len(solver.labels)), draw), c
 
 
 def train(

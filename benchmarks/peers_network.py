@@ -1,0 +1,36 @@
+"""What a newcomer would write: transformers and scikit-learn."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
+from transformers import AutoImageProcessor, AutoModel
+
+NAME = "facebook/dinov2-small"
+BATCH = 16
+
+
+@cache
+def loaded() -> tuple:
+    return AutoImageProcessor.from_pretrained(NAME), AutoModel.from_pretrained(NAME)
+
+
+def embed(paths: Sequence[Path]) -> np.ndarray:
+    processor, model = loaded()
+    rows = []
+    with torch.inference_mode():
+        for start in range(0, len(paths), BATCH):
+            images = [Image.open(path).convert("RGB") for path in paths[start : start + BATCH]]
+            rows.append(model(**processor(images, return_tensors="pt")).pooler_output.numpy())
+    return np.vstack(rows)
+
+
+def script(paths: Sequence[Path], labels: np.ndarray, train: np.ndarray) -> float:
+    rows = embed(paths)
+    classifier = LogisticRegression(max_iter=1000).fit(rows[train], labels[train])
+    return balanced_accuracy_score(labels[~train], classifier.predict(rows[~train]))

@@ -1,0 +1,1 @@
+"""From the name of a pretrained network to an ONNX graph."""

@@ -1,0 +1,82 @@
+"""The weighted sum of several models' centred scores. Each has its own encoder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from PIL import Image
+
+from wordwood.features.encoder import Encoder, load_encoder
+from wordwood.features.normalise import NORMS, normalise
+from wordwood.methods.fusion.train import centred
+from wordwood.models.model import Model, restore
+from wordwood.store import State
+from wordwood.threads import in_order
+
+_IMAGES_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class Member:
+    encoder: Encoder
+    norm: str
+    model: Model
+    weight: float
+
+    def rows(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        if not self.encoder.colour:
+            images = [np.asarray(Image.fromarray(own).convert("L")) for own in images]
+        return normalise(self.encoder.encode(images), self.norm)
+
+
+@dataclass(frozen=True)
+class Fusion:
+    type: ClassVar[str] = "fusion"
+    n_features: ClassVar[int] = 0
+    members: list[Member]
+
+    @property
+    def n_outputs(self) -> int:
+        return self.members[0].model.n_outputs
+
+    @property
+    def colour(self) -> bool:
+        return any(own.encoder.colour for own in self.members)
+
+    @property
+    def max_side(self) -> int | None:
+        return max(own.encoder.max_side or 1 << 30 for own in self.members)
+
+    def scores(self, data: Sequence[np.ndarray], threads: int = 1) -> np.ndarray:
+        def some(start: int) -> np.ndarray:
+            images = [data[i] for i in range(start, min(start + _IMAGES_AT_ONCE, len(data)))]
+            parts = [m.weight * centred(m.model.scores(m.rows(images))) for m in self.members]
+            return np.mean(parts, axis=0)
+
+        found = in_order(some, range(0, len(data), _IMAGES_AT_ONCE), threads)
+        return np.concatenate([np.empty((0, self.n_outputs)), *found])
+
+    def operations(self, data: Sequence[np.ndarray]) -> float:
+        return sum(own.model.operations(own.rows(data)) for own in self.members)
+
+    def state(self) -> State:
+        members = (
+            vars(own)
+            | {"encoder": own.encoder.state(), "type": own.model.type, "model": own.model.state()}
+            for own in self.members
+        )
+        return {"members": members}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        members = [
+            Member(
+                load_encoder(m["encoder"]), m["norm"], restore(m["type"], m["model"]), m["weight"]
+            )
+            for m in state["members"]
+        ]
+        fitting = (m.encoder.n_features == m.model.n_features and m.norm in NORMS for m in members)
+        if len({own.model.n_outputs for own in members}) != 1 or not all(fitting):
+            raise ValueError("the fused models disagree in shape")
+        return cls(members)

@@ -1,0 +1,100 @@
+"""`make test-networks`: against transformers, with the real DINOv2 and small random others."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+import wordwood
+from wordwood import ImageEncoder, InputError
+
+if not os.environ.get("WORDWOOD_TEST_NETWORKS"):
+    pytest.skip("needs a download and PyTorch: `make test-networks`", allow_module_level=True)
+
+import torch
+import transformers
+
+NAME, GOLDEN = "facebook/dinov2-small", Path(__file__).with_name("golden")
+PHOTOS = [data.chelsea(), data.coffee(), data.astronaut(), data.rocket()]
+SMALL = {
+    "hidden_size": 16,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "intermediate_size": 8,
+}
+
+
+def squares(side):
+    return [np.asarray(Image.fromarray(own).resize((side, side))) for own in PHOTOS]
+
+
+def last_layer(network, processor, pictures, **options):
+    with torch.no_grad():
+        return network.eval()(
+            **processor(pictures, return_tensors="pt", **options)
+        ).last_hidden_state.numpy()
+
+
+@pytest.mark.parametrize(("precision", "cosine"), [("float32", 0.99999), ("int8", 0.96)])
+def test_dinov2_gives_what_transformers_gives(precision, cosine):
+    network = transformers.AutoModel.from_pretrained(NAME)
+    processor = transformers.AutoImageProcessor.from_pretrained(NAME, backend="pil")
+    tokens = last_layer(network, processor, squares(168), do_resize=False, do_center_crop=False)
+    theirs = np.hstack([tokens[:, 0], tokens[:, 1:].mean(axis=1)])
+    ours = ImageEncoder("pretrained", precision=precision).fit_transform(squares(168))
+    assert ((ours * theirs).sum(axis=1) / np.linalg.norm(theirs, axis=1)).min() > cosine
+
+
+def test_a_classifier_of_format_version_1_gives_what_it_gave():
+    model, stored = (
+        wordwood.load(GOLDEN / "model-1-pretrained.h5"),
+        json.loads((GOLDEN / "pretrained.json").read_text()),
+    )
+    pictures = [own[40:, :40:-1] for own in PHOTOS] + [PHOTOS[0][:9]]
+    np.testing.assert_allclose(model[0].transform(pictures)[:, :6], stored["rows"], atol=2e-5)
+    np.testing.assert_allclose(model.predict_proba(pictures), stored["scores"], atol=1e-6)
+
+
+def saved(folder, network, processor):
+    network.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return ImageEncoder("pretrained", model=folder, norm="none", pooling="mean")
+
+
+def test_vit_mae_sees_the_whole_picture(tmp_path):
+    network = transformers.ViTMAEModel(transformers.ViTMAEConfig(image_size=32, **SMALL))
+    processor = transformers.ViTImageProcessorPil(size={"height": 32, "width": 32})
+    ours = saved(tmp_path, network, processor).fit_transform(squares(32))
+    network.config.mask_ratio = 0.0
+    theirs = last_layer(network, processor, squares(32))[:, 1:].mean(axis=1)
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_siglip_2(tmp_path):
+    config = transformers.Siglip2VisionConfig(num_patches=4, **SMALL)
+    network = transformers.Siglip2VisionModel(config).eval()
+    processor = transformers.Siglip2ImageProcessorPil(max_num_patches=4)
+    ours = saved(tmp_path, network, processor).fit_transform(squares(32))
+    theirs = last_layer(network, processor, squares(32)).mean(axis=1)
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["MobileNetV2", "MobileViT"])
+def test_mobile_networks(tmp_path, kind):
+    config = getattr(transformers, f"{kind}Config")(image_size=64, initializer_range=0.1)
+    network = transformers.AutoModel.from_config(config)
+    sizes = {"size": {"shortest_edge": 64}, "crop_size": {"height": 64, "width": 64}}
+    processor = getattr(transformers, f"{kind}ImageProcessorPil")(**sizes)
+    ours = saved(tmp_path, network, processor).fit_transform(squares(64))
+    theirs = last_layer(network, processor, squares(64)).mean(axis=(2, 3))
+    np.testing.assert_allclose(ours, theirs, atol=1e-3 * abs(theirs).max())
+
+
+def test_a_network_of_text_is_refused(tmp_path):
+    transformers.BertModel(transformers.BertConfig(**SMALL)).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=r"as a network of images.*processor"):
+        ImageEncoder("pretrained", model=tmp_path).fit(PHOTOS)

@@ -1,0 +1,106 @@
+"""Screening, cross-validation and fusion, from the config that `init` writes."""
+
+import csv
+import subprocess
+
+import numpy as np
+import pytest
+import yaml
+from scipy import stats
+from support import BIN, Project, save, stripes
+
+from wordwood.evaluation.paired import paired, sample_weights
+from wordwood.methods.fusion.train import fuse
+from wordwood.study.selection import cheapest_of_the_best
+
+
+def test_the_paired_error_is_scipys_and_counts_a_group_once():
+    differences = np.random.default_rng(0).choice([-1.0, 0, 0, 1], 40)
+    expected = differences.mean(), stats.sem(differences)
+    assert paired(differences, np.full(40, 1 / 40), np.arange(40)) == pytest.approx(expected)
+    again = np.arange(40).repeat(3)
+    assert paired(differences[again], sample_weights(again), again) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("errors", "costs", "chosen"),
+    [
+        ([0, 0.005, 0.01], [9, 2, 1], 0),
+        ([0, 0.02, 0.02], [9, 2, 1], 1),
+        ([0, 0.02, 0.2], [9, 2, 1], 2),
+        ([0, 0.02, 0.2], [1.2, 1.1, 1], 0),
+    ],
+)
+def test_of_those_that_cannot_be_told_apart_the_cheaper_wins(errors, costs, chosen):
+    assert cheapest_of_the_best(*map(np.array, ([0.9, 0.89, 0.8], errors, costs))) == chosen
+
+
+def test_a_fusion_takes_what_adds_most_at_any_scale():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 3
+    first, other = (np.eye(3)[truth] + rng.normal(0, 0.8, (600, 3)) for _ in range(2))
+    offered = {0: first, 1: 2 * first, 2: 1000 * other + 7, 3: rng.normal(size=(600, 3))}
+    weights, total = fuse(offered, 2, lambda own: np.mean(own.argmax(axis=1) == truth))
+    assert list(weights) == [0, 2]
+    assert np.mean(total.argmax(axis=1) == (first + other).argmax(axis=1)) > 0.97
+
+
+def wordwood(project, *arguments):
+    return subprocess.check_output([BIN / "wordwood", *arguments], cwd=project.folder, text=True)
+
+
+def written(project, each, draw):
+    rng = np.random.default_rng(0)
+    for label in range(4):
+        for index in range(each):
+            save(draw(label, rng), project.folder / f"photos/{label}/{index}.png")
+    wordwood(project, "init", "photos", "--no-download")
+    config = yaml.safe_load((project.folder / "config.yaml").read_text())
+    config["datasets"]["photos"]["duplicates"] = "keep"
+    config["features"] |= {"words": 8, "pca": 8, "scales": 1}
+    return config
+
+
+def tinted(label, rng):
+    return (stripes(0, rng, 32)[..., None] * [1, 0.4 + 0.2 * label, 0.7]).astype(np.uint8)
+
+
+def test_grey_is_dropped_on_a_subsample_where_only_colour_tells(project):
+    config = written(project, 190, tinted)
+    assert config["features"]["colour"] == [False, True]
+    config["features"] |= {"encoding": ["pixels", "fisher"], "norm": "l2"}
+    printed = project.run(config | {"browser": {"build": False}})
+    assert "so dropped: pixels" in printed and "from file to label" in printed
+    rows = project.summary()
+    assert {row["colour"] for row in rows} == {"True"}
+    (chosen,) = (row for row in rows if row["selected"] == "True")
+    assert chosen["encoding"] == "pixels" and float(chosen["inner_score"]) > 0.95
+    states = dict(
+        line.split()[:2] for line in wordwood(project, "cells", "study.yaml").splitlines()
+    )
+    assert states["cells/photos/svm_encoding-fisher_colour-false"] == "dropped"
+    wordwood(project, "clean", "--yes")
+    assert "Nothing to be done" in project.run(config | {"browser": {"build": False}})
+
+
+def two_traits(label, rng):
+    """Pixels see the brightness but not stripes of random phase, and words the other way round."""
+    return stripes(np.pi / 2 * (label % 2), rng, 32) // 2 + np.uint8(100 * (label // 2))
+
+
+def test_a_fusion_is_exported_where_it_helps(tmp_path):
+    project = Project(tmp_path)
+    config = written(project, 25, two_traits)
+    assert "colour" not in config["features"]
+    config["features"] |= {"encoding": ["bovw", "pixels"], "norm": "none"}
+    config["forest"] = {"trees": 30}
+    del config["svm"]
+    project.run(config)
+    (chosen,) = (row for row in project.summary() if row["selected"] == "True")
+    assert chosen["method"] == "fusion" and float(chosen["top1"]) >= 0.9
+    with (project.folder / chosen["predictions"]).open() as stream:
+        stored = {row["image"]: row["score"] for row in csv.DictReader(stream)}
+    for model in (chosen["model"], "models/photos/photos.h5"):
+        rows = list(csv.DictReader(wordwood(project, "predict", model, "photos").splitlines()))
+        assert np.mean([row["image"].split("/")[1] == row["label"] for row in rows]) > 0.9
+        scores = {row["image"].removeprefix("photos/"): row["score"] for row in rows}
+        assert (stored.items() <= scores.items()) == (model == chosen["model"])

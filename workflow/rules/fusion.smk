@@ -1,0 +1,18 @@
+"""A fusion of the best models."""
+
+
+rule fusion:
+    """Add up the scores of the best models of different features."""
+    input:
+        train=upstream("train"),
+        encoder=upstream("encoder"),
+        members=upstream("members"),
+        spec=spec_file,
+    output:
+        result("fusion", "model.h5"),
+    log: LOG
+    threads: threads
+    resources: **NEEDS
+    group: small_jobs
+    conda: ENVIRONMENT
+    shell: RUN_STAGE
