@@ -24,7 +24,8 @@ from wordwood.machine import usable_cores
 
 for module in pkgutil.walk_packages(wordwood.__path__, "wordwood."):
     if re.search(
-        r"\.(stages|selection|summarising|plan|sweep|sharded_survey|batches)$", module.name
+        r"\.(stages|selection|summarising|plan|sweep|sharded_survey|batches|reviewing|explaining)$",
+        module.name,
     ):
         import_module(module.name)
 STAGES = [own for stage in Stage.__subclasses__() for own in (stage, *stage.__subclasses__())]

@@ -25,6 +25,7 @@ from wordwood.estimators.sklearn_private import (
 )
 from wordwood.features.normalise import normalise
 from wordwood.machine import thread_count
+from wordwood.models.review import Reviewer, Watched, judge
 from wordwood.models.saved import SavedModel
 from wordwood.store import StrPath
 from wordwood.trees.growing import tree_seed
@@ -42,6 +43,7 @@ class ModelEstimator(BaseEstimator):
     categories_: Categories
     n_jobs: int | None
     random_state: Any
+    reviewer_: Reviewer | None = None  # of a loaded model that a study selected
     _norm = "none"  # of a loaded model that normalises ready features itself
 
     def save(self, path: StrPath) -> None:
@@ -71,7 +73,9 @@ class ModelEstimator(BaseEstimator):
         found = {
             key: getattr(self, name) for name, key in DIAGNOSTICS.items() if hasattr(self, name)
         }
-        return SavedModel(self.model_, list(map(str, labels)), self._norm, None, about, {}, found)
+        return SavedModel(
+            self.model_, list(map(str, labels)), self._norm, None, about, {}, found, self.reviewer_
+        )
 
     def _class_weights(self, labels: np.ndarray) -> np.ndarray | None:
         """By class, as `class_weight` asks."""
@@ -117,9 +121,19 @@ class ModelEstimator(BaseEstimator):
         )
         return rows if self._norm == "none" else normalise(rows, self._norm)
 
+    def _taken(self, X: Any) -> Any:
+        """What the model takes."""
+        return self._rows(X)
+
     def _scores(self, X: Any) -> np.ndarray:
-        rows = self._rows(X)
-        return self.model_.scores(rows, thread_count(self.n_jobs))
+        data = self._taken(X)
+        return self.model_.scores(data, thread_count(self.n_jobs))
+
+    def _reviews(self, X: Any, watched: Watched | None = None) -> np.ndarray:
+        data = self._taken(X)
+        if not self.model_.n_features:
+            data = watched = Watched(data)
+        return judge(self.model_, self.reviewer_, data, watched, thread_count(self.n_jobs)).reviews
 
     def _seed(self) -> int:
         """A whole-number `random_state` gives the trees of the pipeline with that `seed`."""
@@ -139,16 +153,19 @@ class Classifier(ClassifierMixin, ModelEstimator):
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 
+    def review(self, X: Any) -> np.ndarray:
+        """For each sample, why a person should look at its answer, or ""."""
+        return self._reviews(X)
+
 
 class TakesImages(ModelEstimator):
     """Takes images, as paths or arrays."""
 
     reading_: Reading
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _taken(self, X: Any) -> GivenImages:
         check_is_fitted(self, "model_")
-        images = GivenImages(X, self.model_.colour, self.model_.max_side, self.reading_)
-        return self.model_.scores(images, thread_count(self.n_jobs))
+        return GivenImages(X, self.model_.colour, self.model_.max_side, self.reading_)
 
 
 class Regressor(RegressorMixin, ModelEstimator):

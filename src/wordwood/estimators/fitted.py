@@ -4,11 +4,10 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
-from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from wordwood.errors import InputError
-from wordwood.estimators.base import ModelEstimator, Regressor, TakesImages, decisions
+from wordwood.estimators.base import Classifier, ModelEstimator, Regressor, TakesImages, decisions
 
 
 class _Fitted(ModelEstimator):
@@ -19,7 +18,7 @@ class _Fitted(ModelEstimator):
         raise InputError("a study's model is trained by `wordwood run`, and only predicts here")
 
 
-class FittedClassifier(ClassifierMixin, _Fitted):
+class FittedClassifier(Classifier, _Fitted):
     """scikit-learn's scorers take `classes_` to be sorted, and a study's are in natural order."""
 
     classes_: np.ndarray
@@ -48,9 +47,11 @@ class FittedClassifier(ClassifierMixin, _Fitted):
         """The scores that the study stored; for two classes, the second's less the first's."""
         return decisions(self._scores(X)[:, self._columns])
 
-    @available_if(lambda self: self.model_.type not in ("svm", "fusion"))
+    @available_if(lambda self: self.reviewer_ or self.model_.type not in ("svm", "fusion"))
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._scores(X)[:, self._columns]
+        """Calibrated, if the model was selected."""
+        scores = self._scores(X)
+        return (self.reviewer_.calibration(scores) if self.reviewer_ else scores)[:, self._columns]
 
 
 class FittedRegressor(Regressor, _Fitted):

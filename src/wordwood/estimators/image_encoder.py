@@ -1,6 +1,7 @@
 """The scikit-learn transformer from images to normalised rows."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, Self, cast
 
 import numpy as np
@@ -127,9 +128,14 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        return self.rows(self.images(X))
+
+    def images(self, X: Any) -> GivenImages:
         check_is_fitted(self, "encoder_")
+        return GivenImages(X, self.encoder_.colour, self.encoder_.max_side, self.reading_)
+
+    def rows(self, images: Sequence[np.ndarray]) -> np.ndarray:
         encoder = self.encoder_
-        images = GivenImages(X, encoder.colour, encoder.max_side, self.reading_)
         rows, done = np.empty((len(images), encoder.n_features), np.float32), 0
         for chunk in encoder.chunks(images, thread_count(self.n_jobs)):
             rows[done : done + len(chunk)] = normalise(chunk, self.norm_)

@@ -12,8 +12,19 @@ from wordwood.estimators.base import DIAGNOSTICS, ModelEstimator, TakesImages
 from wordwood.estimators.fitted import FittedClassifier, FittedImageClassifier, FittedRegressor
 from wordwood.estimators.image_encoder import ImageEncoder
 from wordwood.models.predictor import Predictor
+from wordwood.models.review import Watched
 from wordwood.models.saved import MODEL
 from wordwood.store import StrPath
+
+
+class ImagePipeline(Pipeline):
+    """An ImageEncoder and a classifier."""
+
+    def review(self, X: Any) -> np.ndarray:
+        """For each image, why a person should look at its answer, or ""."""
+        encoder, classifier = self[0], self[-1]
+        watched = Watched(encoder.images(X))
+        return classifier._reviews(encoder.rows(watched), watched)
 
 
 def save(fitted: Any, path: StrPath) -> None:
@@ -47,9 +58,8 @@ def load(path: StrPath) -> Any:
         if predictor.encoder is None:
             estimator._norm = norm
             return estimator
-        return make_pipeline(
-            ImageEncoder.from_encoder(predictor.encoder, norm, predictor.reading), estimator
-        )
+        encoder = ImageEncoder.from_encoder(predictor.encoder, norm, predictor.reading)
+        return ImagePipeline(make_pipeline(encoder, estimator).steps)
 
 
 def _estimator(predictor: Predictor) -> ModelEstimator:
@@ -64,6 +74,7 @@ def _estimator(predictor: Predictor) -> ModelEstimator:
     else:
         estimator = FittedClassifier() if saved.classes else FittedRegressor()
     estimator.model_, estimator.n_features_in_ = saved.model, saved.model.n_features
+    estimator.reviewer_ = saved.reviewer
     estimator.categories_ = dict(
         zip(layout.get("categorical", []), layout.get("categories", []), strict=True)
     )

@@ -12,6 +12,7 @@ from wordwood.datasets.reading import Reading
 from wordwood.errors import about
 from wordwood.features.encoder import Encoder, load_encoder
 from wordwood.features.normalise import NORMS, normalise
+from wordwood.models.review import Verdicts, Watched, judge
 from wordwood.models.saved import MODEL, SavedModel
 from wordwood.store import StrPath
 
@@ -71,6 +72,12 @@ class Predictor:
 
     def scores(self, data: Any, threads: int) -> np.ndarray:
         return self.model.scores(self.prepared(data), threads)
+
+    def verdicts(self, samples: Any, threads: int) -> Verdicts:
+        """On images or, for a model of ready features, raw rows."""
+        watched = Watched(samples) if self.takes_images else None
+        data = self.prepared(samples if watched is None else self.encode(watched, threads))
+        return judge(self.model, self.saved.reviewer, data, watched, threads)
 
     def export(self, target: StrPath) -> None:
         """Write it as one file, with no link to a study's other results."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from wordwood.datasets.reading import Reading
 from wordwood.models.model import Model, restore
+from wordwood.models.review import Reviewer
 from wordwood.store import Format, Link, State, StrPath, get, refuse_other_formats
 
 MODEL = Format("model", 2)
@@ -23,6 +24,7 @@ class SavedModel:
     costs: State = field(default_factory=dict)
     # Arrays for the browser, such as a forest's `levels` and `importances`.
     diagnostics: State = field(default_factory=dict)
+    reviewer: Reviewer | None = None  # of a selected model
 
     def save(self, path: StrPath, model_state: State | None = None) -> None:
         """`model_state` stands in for the model's own where that should link to other files."""
@@ -30,6 +32,7 @@ class SavedModel:
         state = vars(self) | {
             "type": self.model.type,
             "model": self.model.state() if model_state is None else model_state,
+            "reviewer": self.reviewer and self.reviewer.state(),
             "about": json.dumps(self.about),
         }
         MODEL.write(path, state)
@@ -45,4 +48,5 @@ class SavedModel:
             about = json.loads(state["about"])
             if state["format_version"] == 1:
                 about["layout"] = about.get("layout", {}) | Reading(version=1).layout()
+            parts["reviewer"] = state.get("reviewer") and Reviewer.from_state(state["reviewer"])
             return cls(model, **parts, about=about, diagnostics=state["diagnostics"])

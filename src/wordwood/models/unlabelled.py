@@ -15,9 +15,10 @@ from wordwood.datasets.vector_sources import exact_type
 from wordwood.datasets.vectors import file_chunks
 from wordwood.errors import InputError
 from wordwood.models.predictor import Predictor
+from wordwood.models.review import Verdicts
 from wordwood.progress import track
 
-Batch = tuple[list[str], np.ndarray]  # names, and their scores
+Batch = tuple[list[str], Verdicts]  # names, and what is said of each
 
 
 class _Files(Sequence[np.ndarray]):
@@ -31,8 +32,6 @@ class _Files(Sequence[np.ndarray]):
         return len(self.paths)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self[one] for one in range(len(self))[index]]
         colour = self.predictor.colour
         try:
             return read_pixels(
@@ -64,10 +63,10 @@ def _images(
             continue
         for batch in track(list(predictor.batches(len(files))), "predicting batches"):
             images = _Files(files[batch], predictor)
-            scores = predictor.scores(predictor.encode(images, threads), threads)
+            verdicts = predictor.verdicts(images, threads)
             faults += [images.faults[path] for path in images.paths if path in images.faults]
             read = [index for index, path in enumerate(images.paths) if path not in images.faults]
-            yield [str(images.paths[index]) for index in read], scores[read]
+            yield [str(images.paths[index]) for index in read], verdicts.take(read)
 
 
 def _stack(predictor: Predictor, path: Path, threads: int) -> Iterator[Batch]:
@@ -76,8 +75,7 @@ def _stack(predictor: Predictor, path: Path, threads: int) -> Iterator[Batch]:
         images = [
             np.dstack([grey] * 3) if predictor.colour else grey.copy() for grey in stack[batch]
         ]
-        scores = predictor.scores(predictor.encode(images, threads), threads)
-        yield _row_names(path, batch.start, len(images)), scores
+        yield _row_names(path, batch.start, len(images)), predictor.verdicts(images, threads)
 
 
 def _vectors(
@@ -88,7 +86,7 @@ def _vectors(
         for chunk in track(file_chunks(str(path), predictor.layout), "predicting batches"):
             for batch in predictor.batches(len(chunk)):
                 rows = chunk[batch].astype(dtype)
-                yield _row_names(path, done, len(rows)), predictor.scores(rows, threads)
+                yield _row_names(path, done, len(rows)), predictor.verdicts(rows, threads)
                 done += len(rows)
 
 

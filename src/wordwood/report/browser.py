@@ -11,7 +11,16 @@ from wordwood.figures import FIGURES, Figures
 from wordwood.report import publishing
 from wordwood.report.answers import Answers
 from wordwood.report.elements import Page
-from wordwood.report.pages import comparison, figures, index, model, overview, sweeps, vocabulary
+from wordwood.report.pages import (
+    comparison,
+    data,
+    figures,
+    index,
+    model,
+    overview,
+    sweeps,
+    vocabulary,
+)
 from wordwood.report.pictures import Gallery
 from wordwood.report.site import Site
 from wordwood.report.sitemap import Caps, StudyPages
@@ -91,6 +100,7 @@ def _task_pages(site: Site, study: StudyPages, task: Task, threads: int) -> list
     kinds = {
         ("index.html", "Comparison"): comparison.sections(study, task),
         ("sweeps.html", "Sweeps"): sweeps.sections(study, task),
+        ("data.html", "Data"): data.sections(site, study, task),
         ("vocabulary.html", "Vocabulary"): vocabulary.sections(site, study, models, threads),
     }
     pages = {(f"{folder}/{name}", text): parts for (name, text), parts in kinds.items() if parts}

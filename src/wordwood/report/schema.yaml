@@ -31,6 +31,11 @@ properties:
     type: integer
     minimum: 0
     default: 1000
+  explanations:
+    description: For how many of its worst mistakes a selected model shows where it looked.
+    type: integer
+    minimum: 0
+    default: 4
   vote_maps:
     description: For how many test images a subwindows model shows its votes.
     type: integer

@@ -69,6 +69,10 @@ class StudyPages:
     def task_folder(self, task: Task) -> str:
         return f"{self.folder}/datasets/{slug(task.title)}"
 
+    def selection_of(self, task: Task) -> Row | None:
+        models = {row["model"] for cell in task.cells for row in cell.rows}
+        return next((own for own in self.summary.selections if own["model"] in models), None)
+
     def href(self, rows: Iterable[Row], column: str = "") -> str:
         """The page behind a number: a score leads to the classes, all else to the model."""
         found = [self.shown[r["evaluation"]] for r in rows if r["evaluation"] in self.shown]

@@ -76,6 +76,16 @@ def _speed(task: Task) -> list[str]:
     return lines
 
 
+def _review(selection: Row) -> list[str]:
+    if "answered" not in selection:
+        return []
+    answered, accuracy = (written("share", selection[k]) for k in ("answered", "answered_accuracy"))
+    return [
+        f"{answered} of the test set needs no review, with an accuracy of {accuracy}. "
+        f"Doubtful labels: reports/{selection['audit_file']}"
+    ]
+
+
 def _verdict(task: Task, selections: list[Row]) -> list[str]:
     mean, score, rows = task.headline.mean, task.score, task.headline.rows
     tests = f"over {len(rows)} {'folds' if rows[0].get('fold') is not None else 'replicas'}"
@@ -90,5 +100,6 @@ def _verdict(task: Task, selections: list[Row]) -> list[str]:
     for selection in selections:
         if name := names.get(selection["model"]):
             which = "" if name == task.headline.name else f"{name} did best over all splits. "
+            lines += _review(selection)
             lines.append(f"{which}Refitted on all samples and exported: {selection['published']}")
     return lines

@@ -19,6 +19,8 @@ from wordwood.methods.fusion.plan import fusion_cell
 from wordwood.methods.training import Cell, Training
 from wordwood.names import slug
 from wordwood.study.evaluating import Tested, cross_validated, tested
+from wordwood.study.explaining import DrawReview
+from wordwood.study.reviewing import Review
 from wordwood.study.selection import Export, Screen, Select
 
 SCREENED = 200  # samples; a training set of under three times as many is not screened
@@ -140,10 +142,17 @@ class Choosing:
             refit = fusion(refits, choice["fusions"][0])
         else:
             refit = refits[places[index][0]].cells[places[index][1]]
+        chosen, review, figures = candidates[0][index], None, None
+        if split.train.samples.classes:
+            weights = dict(choice["fusions"][0]) if index == len(places) else {}
+            cells = [(first[places[own][0]], places[own][1]) for own in weights or [index]]
+            review, figures = _reviewed(chosen, cells, list(weights.values()))
         stage = Export(
             choice=job,
+            review=review,
+            figures=figures,
             refit=refit.model,
-            model=str(candidates[0][index].cell.model),
+            model=str(chosen.cell.model),
             selected=[
                 str(own[n].cell.model)
                 for own, n in zip(candidates, choice["by_split"], strict=True)
@@ -181,6 +190,43 @@ class Choosing:
             most_fused=most_fused,
         )
         return Artefact(stage, first[0].dataset, "best")
+
+
+def _reviewed(
+    chosen: Tested, cells: list[tuple[Training, int]], weights: list[float]
+) -> tuple[Artefact, Artefact | None]:
+    """The jobs that learn when to doubt the `chosen` cell, which is these `cells`, and draw it."""
+    training, split = cells[0][0], chosen.split
+    features, settings, browser = (
+        training.features,
+        training.config["review"],
+        training.config["browser"],
+    )
+    stage = Review(
+        held=[held for _, held in training.folds],
+        evaluations=[job for own, cell in cells for job in cross_validated(own)[cell]],
+        fused=weights,
+        train=features.train if features else None,
+        test=features.test if features else split.test,
+        norm=training.rows.norm,
+        tested=chosen.evaluation,
+        accuracy=settings.get("accuracy"),
+        unfamiliar=settings["unfamiliar"],
+    )
+    count = len(split.train.samples) + len(split.test.samples)
+    needs = Needs(1, 8e8 + 1000 * count, 5 + 3e-4 * count)
+    review = Artefact(stage, split.dataset, "best", section="review", needs=needs)
+    if not browser["build"]:
+        return review, None
+    drawing = DrawReview(
+        review=review,
+        model=chosen.cell.model,
+        tested=chosen.evaluation,
+        test=split.test,
+        explanations=browser["explanations"],
+    )
+    needs = Needs(1, 5e8 + chosen.cell.scoring.bytes, 5 * browser["explanations"])
+    return review, Artefact(drawing, split.dataset, "best", section="browser", needs=needs)
 
 
 def _judge(training: Training) -> int:

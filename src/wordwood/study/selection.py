@@ -11,7 +11,9 @@ from wordwood.checksums import intact
 from wordwood.jobs.stage import Input, Job, Stage, filled
 from wordwood.methods.fusion.train import fuse
 from wordwood.models.predictor import Predictor
+from wordwood.models.review import Reviewer
 from wordwood.study.held_out import HeldOut
+from wordwood.study.reviewing import AUDIT, REVIEW
 
 # A candidate is hopeless if it trails by more than both. The first allows for a small subsample.
 HOPELESS_GAP, HOPELESS_ERRORS = 0.05, 3
@@ -105,6 +107,8 @@ class Export(Stage, rule="export", output="selection.json"):
 
     choice: Input
     refit: Input
+    review: Input | None  # for classes
+    figures: Input | None
     model: str  # that cell's path in the summary
     selected: list[str]  # and that of each split's own choice
     dataset: str
@@ -113,10 +117,18 @@ class Export(Stage, rule="export", output="selection.json"):
 
     def run(self, job: Job) -> None:
         choice, exported = json.loads(self.choice.path.read_text()), job.output.with_name(self.file)
-        Predictor(self.refit).export(exported)
+        predictor, more = Predictor(self.refit), {}
+        if self.review:
+            stored, audit = REVIEW.read(self.review), self.review.path.with_name(AUDIT)
+            predictor.saved.reviewer = Reviewer.from_state(stored["reviewer"])
+            more = stored["measures"] | {
+                "audit": str(audit),
+                "figures": self.figures and str(self.figures),
+            }
+        predictor.export(exported)
         selection = {key: getattr(self, key) for key in ("dataset", "model", "selected", "metric")}
         score = np.mean(choice["scores"], axis=0)[choice["index"]]
-        job.write_json(selection | {"exported": str(exported), "inner_score": score})
+        job.write_json(selection | {"exported": str(exported), "inner_score": score} | more)
 
     def whole(self, output: Path) -> bool:
         exported = output.with_name(self.file)

@@ -59,7 +59,9 @@ class Summarise(Stage, rule="summary", output="summary.h5"):
 
     def _selections(self) -> list[Row]:
         return [
-            own | {"published": str(publishing.model_path(self.study, own["dataset"]))}
+            own
+            | {"published": str(publishing.model_path(self.study, own["dataset"]))}
+            | ({"audit_file": f"audit-{slug(own['dataset'])}.csv"} if "audit" in own else {})
             for own in _read(self.selections)
         ]
 
@@ -112,6 +114,8 @@ def _write(summary: Summary, folder: Path) -> None:
     for task in tasks_of(summary):
         sources = {row["replica"]: Path(row["predictions"]) for row in task.headline.rows}
         join_predictions(folder / f"predictions-{slug(task.title)}.csv", sources)
+    for selection in (own for own in summary.selections if "audit" in own):
+        copy(selection["audit"], folder / selection["audit_file"])
     made_by = ("study", "run", "created", "seed", "code_version", "libraries", "features")
     documents = {
         "config.yaml": summary.config,

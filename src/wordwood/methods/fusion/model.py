@@ -1,6 +1,6 @@
 """The weighted sum of several models' centred scores. Each has its own encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -10,6 +10,7 @@ from PIL import Image
 from wordwood.features.encoder import Encoder, load_encoder
 from wordwood.features.normalise import NORMS, normalise
 from wordwood.methods.fusion.train import centred
+from wordwood.models.familiarity import sketched
 from wordwood.models.model import Model, restore
 from wordwood.store import State
 from wordwood.threads import in_order
@@ -49,13 +50,23 @@ class Fusion:
         return max(own.encoder.max_side or 1 << 30 for own in self.members)
 
     def scores(self, data: Sequence[np.ndarray], threads: int = 1) -> np.ndarray:
-        def some(start: int) -> np.ndarray:
-            images = [data[i] for i in range(start, min(start + _IMAGES_AT_ONCE, len(data)))]
-            parts = [m.weight * centred(m.model.scores(m.rows(images))) for m in self.members]
-            return np.mean(parts, axis=0)
+        return np.concatenate([scores for scores, _ in self._parts(data, threads)])
 
-        found = in_order(some, range(0, len(data), _IMAGES_AT_ONCE), threads)
-        return np.concatenate([np.empty((0, self.n_outputs)), *found])
+    def scores_and_rows(self, data: Sequence[np.ndarray], threads: int) -> tuple[np.ndarray, ...]:
+        """The rows are its first member's, in short."""
+        parts = ((scores, sketched(rows)) for scores, rows in self._parts(data, threads))
+        return tuple(map(np.concatenate, zip(*parts, strict=True)))
+
+    def _parts(self, data: Sequence[np.ndarray], threads: int) -> Iterator[tuple[np.ndarray, ...]]:
+        def some(start: int) -> tuple[np.ndarray, ...]:
+            images = [data[i] for i in range(start, min(start + _IMAGES_AT_ONCE, len(data)))]
+            rows = [own.rows(images) for own in self.members]
+            pairs = zip(self.members, rows, strict=True)
+            return np.mean([m.weight * centred(m.model.scores(x)) for m, x in pairs], axis=0), rows[
+                0
+            ]
+
+        return in_order(some, range(0, max(1, len(data)), _IMAGES_AT_ONCE), threads)
 
     def operations(self, data: Sequence[np.ndarray]) -> float:
         return sum(own.model.operations(own.rows(data)) for own in self.members)

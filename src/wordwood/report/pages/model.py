@@ -1,12 +1,13 @@
 """One model: its scores, mistakes, level diagnostics, settings and provenance."""
 
 import json
+import os
 from typing import Any
 
 import numpy as np
 
 from wordwood.evaluation.summary import COSTS, SCORES, Row
-from wordwood.figures import Axis, Chart, Figures, Pictures, Section, Series, Table
+from wordwood.figures import FIGURES, Axis, Chart, Figures, Pictures, Section, Series, Table
 from wordwood.models.saved import MODEL
 from wordwood.names import short_hash
 from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers
@@ -30,7 +31,8 @@ def write(site: Site, study: StudyPages, shown: ModelPages) -> None:
     crumbs = [*study.crumbs, (f"{study.task_folder(shown.task)}/index.html", shown.task.title)]
     given = {key: value for key, value in shown.row.items() if value is not None}
     detail = shown.drawn, shown.explained, study.caps.images, study.caps.vote_maps
-    rests_on = sorted(given.items()), shown.name, detail, siblings, crumbs
+    selection = study.selection_of(shown.task)
+    rests_on = sorted(given.items()), selection, shown.name, detail, siblings, crumbs
     axes = classes.curve_axes(site, study.folder)
     site.kept(shown.folder, rests_on, lambda: _write(site, study, shown, crumbs, axes))
 
@@ -63,7 +65,11 @@ def _write(
         page("classes.html", [classes.table(answers, folder)])
         gallery = f"{study.task_folder(shown.task)}/thumbnails"
         page("images.html", [], template="viewer.html", context={"gallery": gallery, "axes": axes})
-        sections += [_confusion(answers, shown), *_votes(answers, folder, voted)]
+        sections += [
+            *_reviewed(site, study, shown),
+            _confusion(answers, shown),
+            *_votes(answers, folder, voted),
+        ]
     else:
         sections.append(_residuals(answers, shown.drawn))
     if levels:
@@ -87,6 +93,20 @@ def _headline(study: StudyPages, row: Row) -> Section:
     ]
     score = "balanced_accuracy" if row.get("mse") is None else "mse"
     return Section("", " ".join(remarks(row, score)), [Cards(cards)])
+
+
+def _reviewed(site: Site, study: StudyPages, shown: ModelPages) -> list[Section]:
+    selection = study.selection_of(shown.task) or {}
+    path = selection.get("figures") or ""
+    if selection.get("model") != shown.row["model"] or not os.path.exists(path):
+        return []
+    found = figures.sections(site, shown.folder, Figures.from_state(FIGURES.read(path)))
+    answered, accuracy = (written("share", selection[k]) for k in ("answered", "answered_accuracy"))
+    found[0].title = "Probabilities and review"
+    found[
+        0
+    ].text = f"{answered} of the test samples need no review, with an accuracy of {accuracy}."
+    return found
 
 
 def _confusion(answers: Answers, shown: ModelPages) -> Section:
