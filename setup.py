@@ -12,6 +12,8 @@ from setuptools.command.build_py import build_py
 from setuptools.errors import CompileError, LinkError
 
 SOURCE = Path("src")
+# Cython's code for memory views, which is otherwise most of each module, and of its compile time.
+VIEWS = "wordwood.native._views"
 kernel_digest = runpy.run_path("src/wordwood/native/sources.py")["kernel_digest"]
 
 # Without contraction, every instruction set rounds alike.
@@ -40,6 +42,9 @@ class BuildKernels(build_ext):
 
     def build_extension(self, ext: Extension) -> None:
         built = Path(self.get_ext_fullpath(ext.name))
+        if ext.name == VIEWS:
+            super().build_extension(ext)
+            return
         digest = dict(ext.define_macros)["WW_SOURCE_DIGEST"].strip('"')
         beside_source = SOURCE / self.get_ext_filename(ext.name)
         if (
@@ -82,7 +87,11 @@ class BundleWorkflow(build_py):
 
 setup(
     ext_modules=cythonize(
-        [extension(pyx) for pyx in sorted(SOURCE.rglob("*.pyx"))],
+        [
+            Extension(VIEWS, ["src/wordwood/native/_views.c"], extra_compile_args=["-O2", "-g0"]),
+            *map(extension, sorted(SOURCE.rglob("*.pyx"))),
+        ],
+        shared_utility_qualified_name=VIEWS,
         build_dir="build/cython",
         include_path=[str(SOURCE), str(SOURCE / "wordwood")],
         compiler_directives={

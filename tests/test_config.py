@@ -37,7 +37,7 @@ def test_values_are_read_as_meant(read):
     text += "    replicas: 010\r\n"
     dataset = read(text + "    split: {train: 8e-1, test: Rest}\r\n")["datasets"]["d"]
     assert (dataset["mirror"], dataset["unreadable"], dataset["replicas"]) == (True, "skip", 10)
-    assert dataset["split"] == {"train": 0.8, "test": "rest"}
+    assert dataset["split"] == {"train": (0.8,), "test": "rest"}
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ class Series:
     joined: bool = True
     links: Sequence[tuple[str, str]] = ()  # each point's (href, description)
     apart: int = 0  # how many of the last points the line leaves out
+    method: str = ""  # whose colour and marker it has
 
 
 @dataclass
@@ -97,6 +98,7 @@ def _stored(block: Chart | Table | Pictures) -> tuple[str, Any]:
         return "pictures", [{"caption": caption, "jpeg": jpeg} for jpeg, caption in pairs]
     lines = [
         {"label": line.label, "x": np.asarray(line.x, float), "y": np.asarray(line.y, float)}
+        | {"method": line.method}
         for line in block.series
     ]
     labels = {"x_label": block.x.label, "y_label": block.y.label}
@@ -110,9 +112,8 @@ def _blocks(section: State) -> list[Any]:
         series = []
         for line in curves["lines"]:
             points = np.array([line["x"], line["y"]], float)
-            series.append(
-                Series(line["label"], *points[:, np.isfinite(points).all(axis=0)].tolist())
-            )
+            xs, ys = points[:, np.isfinite(points).all(axis=0)].tolist()
+            series.append(Series(line["label"], xs, ys, method=line.get("method", "")))
         blocks.append(Chart(y.label, x, y, series))
     if table := section.get("table"):
         blocks.append(Table("The numbers", table["header"], json.loads(table["rows"])))

@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from itertools import chain, zip_longest
 from typing import Any, Literal
 
 NAMES = (
@@ -40,6 +41,7 @@ class Method:
     batches: bool = False  # whether it has `batching.batches(pending, cores)`
     # For the browser, as the summary's `method` column names them:
     variants: tuple[str, ...] = ()  # which share their trees, and so their charts
+    others: tuple[str, ...] = ()  # which don't
     reference: str = ""  # which others' errors are divided by
 
 
@@ -62,3 +64,12 @@ def model_types() -> dict[str, tuple[str, str]]:
 def estimators() -> dict[str, tuple[str, str]]:
     """The arguments of `member`, by name."""
     return {e: (n, f"estimator.{e}") for n, own in methods().items() for e in own.estimators}
+
+
+def place(name: str) -> int:
+    """A number for each name in the summary's `method` column, from 0. It picks a line's colour."""
+    variants = (variant for own in methods().values() for variant in own.variants)
+    turns = zip_longest(*(own.others or own.variants or [key] for key, own in methods().items()))
+    # Those that meet most often come first, and so differ most.
+    names = ["forest", "svm", *variants, *filter(None, chain.from_iterable(turns)), name]
+    return list(dict.fromkeys(names)).index(name)

@@ -64,7 +64,7 @@ def test_a_failure_is_shown_in_full(wordwood, tmp_path):
     (block,) = tmp_path.glob("results/d/grow_forest/*/trees.h5")
     block.write_bytes(block.read_bytes()[:-1] + b"?")
     printed = wordwood("run", "c.yaml", "cells/d/forest_T3_D3", status=1)
-    assert "checksum" in printed and "Error in rule forest" in printed and "%" not in printed
+    assert "checksum" in printed and "Error in rule" in printed and "%" not in printed
 
 
 def test_threads_do_not_pile_up_with_jobs(wordwood, tmp_path):

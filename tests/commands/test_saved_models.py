@@ -7,6 +7,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from support import TINY_FEATURES, Project, write_stripes
 
@@ -126,12 +127,12 @@ def test_exported_features_come_back_as_a_dataset(rows, wordwood, tmp_path, monk
             wordwood("export", row["model"], path, "--features", side)
     else:
         wordwood("export", row["model"], source := str(tmp_path / name), "--features", "both")
-    values = expected.raw()
+    values, targets = expected.raw(), expected.samples.targets
     monkeypatch.chdir(tmp_path)
     settings = resolve({"datasets": {"d": {"vectors": source, "duplicates": "keep"}}})
     (split,) = plan_dataset("d", settings["datasets"]["d"], 0)
     assert len(split.train.samples) == 32 and split.test.samples.classes == CLASSES
-    assert np.array_equal(split.test.samples.targets, expected.samples.targets)
+    assert np.array_equal(split.test.samples.targets, targets)
     assert np.array_equal(np.concatenate(list(read_vectors(split.test.samples))), values)
 
 
@@ -176,3 +177,22 @@ def test_clean_deletes_only_what_no_study_uses(finished, tmp_path, monkeypatch, 
     assert not before["extra_trees"].exists() and Path("results/photos/forest/mine").exists()
     assert main(["predict", str(before["forest"]), "photos"]) == 0
     assert "Nothing to be done" in project.run(later, "--dry-run")
+
+
+@pytest.mark.parametrize("name", ["f.npz", "f.csv"])
+def test_exported_features_get_the_random_split_of_their_images(rows, wordwood, tmp_path, name):
+    wordwood(
+        "export", rows["photos", "forest"]["model"], path := tmp_path / name, "--features", "both"
+    )
+    if name.endswith("csv"):
+        (table := pd.read_csv(path, dtype=str)).drop(columns="split").to_csv(path, index=False)
+    else:
+        table = dict(np.load(path))
+        np.savez(path, **{key: own for key, own in table.items() if key != "split"})
+    images, vectors = (
+        plan_dataset("d", resolve({"datasets": {"d": own | {"replicas": 2}}})["datasets"]["d"], 0)
+        for own in ({"images": "photos"}, {"vectors": str(path)})
+    )
+    for ours, theirs in zip(vectors, images, strict=True):
+        tested = np.array(table["image"])[ours.test.samples.row]
+        assert {own.lstrip("'") for own in tested} == set(theirs.test.samples.names())

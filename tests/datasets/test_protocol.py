@@ -187,3 +187,42 @@ SIDES = np.array(["train", "train", "test", "test"])
 def test_refusals_name_the_cause(plan, arrays, settings, message):
     with pytest.raises(InputError, match=f"^datasets.d: .*{message}"):
         plan(vectors=vectors(**arrays), **settings)
+
+
+@pytest.mark.parametrize(
+    ("split", "sizes"),
+    [
+        ({"train": [5, 20, 10]}, [20, 10, 5]),
+        ({"train": [5, 10], "test": 7, "order": "random"}, [10, 5]),
+        ({"train": [0.1, 0.5, 0.25]}, [20, 10, 4]),
+    ],
+)
+def test_a_sweep_of_training_sizes_is_nested_and_has_one_test_set(plan, split, sizes):
+    source = vectors(np.arange(120) % 3)
+    splits = plan(vectors=source, split=split)
+    assert [counts(own.train) for own in splits] == [[size] * 3 for size in sizes]
+    assert len({own.test.path for own in splits}) == 1
+    for own in splits:
+        (alone,) = plan(vectors=source, split=split | {"train": own.columns["train_size"]})
+        assert own.train.path == alone.train.path and rows(own.train) <= rows(splits[0].train)
+        assert (own.test.path == alone.test.path) == (own is splits[0])
+
+
+def test_a_copy_of_any_training_sample_is_tested_at_no_size(plan):
+    values = np.arange(40)
+    values[30] = 8
+    splits = plan(vectors=vectors(values % 2, values[:, None]), split={"train": [2, 6]})
+    assert [rows(own.test) for own in splits] == [set(range(12, 40)) - {30}] * 2
+
+
+def test_a_given_split_takes_only_a_sweep(plan):
+    source = vectors(np.arange(40) % 2, split=np.repeat(["train", "test"], [30, 10]))
+    splits = plan(vectors=source, split={"train": [4, 15]})
+    assert [(len(rows(own.train)), min(rows(own.test))) for own in splits] == [(30, 30), (8, 30)]
+    for train, fault in {
+        4: "already give a split",
+        (4, 16): "give 15",
+        (0.5, 4): "all whole",
+    }.items():
+        with pytest.raises(InputError, match=fault):
+            plan(vectors=source, split={"train": train})

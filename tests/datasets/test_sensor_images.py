@@ -165,7 +165,7 @@ def test_a_heic_photo_is_read_and_not_its_thumbnail(tmp_path):
 
 def labelled(capsys, *arguments):
     assert main(["predict", *map(str, arguments)]) == 0
-    return [line.split(",")[1:] for line in capsys.readouterr().out.splitlines()[1:]]
+    return [line.split(",")[1:3] for line in capsys.readouterr().out.splitlines()[1:]]
 
 
 def test_a_model_takes_its_range_with_it(project, monkeypatch, capsys):

@@ -43,6 +43,11 @@ def test_the_tutorial_takes_crops_to_boxes(tmp_path):
     (figures,) = folder.glob("results/faces/detector_page/*/figures.h5")
     sections = {section["title"]: section for section in FIGURES.read(figures)["sections"]}
     assert len(sections["Scenes"]["pictures"]) == 4
+    captions = " ".join(own["caption"] for own in sections["Scenes"]["pictures"])
+    totals = np.array(re.findall(r"(\d+) of \d+ found, (\d+) false", captions), int).sum(axis=0)
+    assert totals.tolist() == [int(row[f"{key}_at_threshold"]) for key in ("found", "false_alarms")]
+    lead = "{} of 24 objects in 4 scenes are found, with {} false".format(*totals)
+    assert sections["Test results"]["text"].startswith(lead)
     assert len(sections["Precision and recall"]["curves"]["lines"]) == 2
     (shown,) = folder.glob("reports/browser/studies/faces/figures/*/index.html")
     assert row["stopped"] in shown.read_text(encoding="utf-8")

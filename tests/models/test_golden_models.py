@@ -6,12 +6,14 @@ workflow stored for grating.png, which is the first row of the features file.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 import wordwood
 from wordwood.commands.main import main
@@ -82,7 +84,7 @@ def test_a_foreign_model_is_refused(refusal, tmp_path, attribute, value, message
     assert message in refusal(tmp_path / "m.h5")
 
 
-@pytest.mark.parametrize("name", [name for name in SCORES if "vote" not in name])
+@pytest.mark.parametrize("name", [name for name in SCORES if not re.search("vote|fusion", name)])
 def test_no_inconsistent_array_reaches_a_kernel(refusal, tmp_path, name):
     with h5py.File(GOLDEN / name) as file:
         file.visit((keys := []).append)
@@ -100,3 +102,12 @@ def test_no_inconsistent_array_reaches_a_kernel(refusal, tmp_path, name):
                 file[key] = wrong
             # Some large values, such as counts, are valid. They only must not crash.
             assert refusal(tmp_path / "m.h5") or change == "large", key
+
+
+def test_a_selected_model_keeps_its_calibration_and_its_memory():
+    model, scores = wordwood.load(GOLDEN / "model-2-fusion.h5"), SCORES["model-2-fusion.h5"]
+    assert model.predict_proba([GRATING])[0] == pytest.approx(
+        softmax(2 * np.array(scores)), abs=0.01
+    )
+    noise = np.random.default_rng(0).integers(0, 256, (48, 48), np.uint8)
+    assert model.review([GRATING, noise]).tolist() == ["", "unfamiliar"]

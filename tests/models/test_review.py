@@ -8,6 +8,7 @@ from PIL import Image
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import softmax
 from sklearn.calibration import calibration_curve
+from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from support import scene, stripes
 
@@ -18,6 +19,7 @@ from wordwood.models.familiarity import Memory, sketched
 from wordwood.models.occlusion import explain
 from wordwood.models.predictor import Predictor
 from wordwood.models.review import is_blank
+from wordwood.study.opinions import RIDGE, Judges
 from wordwood.study.reviewing import least_probability
 
 
@@ -65,6 +67,25 @@ def test_distances_are_scipys_and_a_sketch_about_keeps_them():
     np.testing.assert_allclose(pdist(sketched(long)), pdist(long), rtol=0.06)
 
 
+def test_second_opinions_are_a_ridge_and_neighbours_that_never_saw_the_group():
+    rng, labels, groups = (
+        np.random.default_rng(0),
+        np.arange(90) % 3,
+        np.arange(90, dtype="u8") // 2,
+    )
+    rows = rng.normal(size=(90, 7))
+    judges = Judges(rows, labels, groups, 3)
+    linear, near = judges.scores(rows[:1], groups[:1])
+    others = judges._folds(groups) != judges._folds(groups[:1])
+    ridge = Ridge(RIDGE * np.square(rows).sum(axis=1).mean(), fit_intercept=False)
+    ridge.fit(rows[others], np.eye(3)[labels[others]] - 1 / 3)
+    np.testing.assert_allclose(linear, ridge.predict(rows[:1]))
+    far = cdist(rows[:1], rows[2:])[0]
+    np.testing.assert_allclose(
+        -near[0], [np.sort(far[labels[2:] == c])[:3].mean() for c in range(3)]
+    )
+
+
 @pytest.mark.parametrize("level", [0, 128, 255])
 @pytest.mark.parametrize("shape", [(1, 1), (28, 28), (300, 400, 3)])
 def test_a_dead_cameras_frames_are_blank(level, shape):
@@ -103,7 +124,6 @@ def test_the_explanation_peaks_on_the_patch_that_decides(model, tmp_path):
     for picture, corner in (patched(label, rng) for label in labels[:30]):
         offset = 96 * np.array(explain(predictor, picture).peak) - corner
         hits += ((offset >= 0) & (offset <= 24)).all()
-    print(hits, "of 30")
     assert hits >= 27
 
 

@@ -14,11 +14,12 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program)
 
 
-@pytest.fixture
-def tab(chromium):
+@pytest.fixture(params=[1280, 390], ids=["desktop", "phone"])
+def tab(chromium, request):
     """A page that fails its test on a script error, a failed load or a network request."""
-    page, faults = chromium.new_page(), []
-    local = ("file:", "data:")
+    page, faults = chromium.new_page(viewport={"width": request.param, "height": 720}), []
+    page.set_default_timeout(20_000)
+    local = ("file:", "data:", "blob:")
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))

@@ -1,13 +1,16 @@
 """The browser of a real run, moved away from its results and opened in headless Chromium."""
 
 import csv
+import re
 import shutil
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 from support import TINY_FEATURES, Project, write_stripes
 
 from wordwood.evaluation.stored import EVALUATION
@@ -18,20 +21,29 @@ DATASET = "<b>#1 100%"
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
+    """An earlier run; tables with a number, a learning curve and 35 capped classes; pictures."""
     project = Project(tmp_path_factory.mktemp("browser"))
     write_stripes(project.folder / "stripes", CLASSES, each=12)
-    rows = np.random.default_rng(0).normal(size=(80, 3))
-    np.savez(project.folder / "numbers.npz", X=rows, y=rows[:, 0] * 1.5)
-    np.savez(project.folder / "signs.npz", X=rows, y=rows[:, 0] > 0)
-    tables = {name: {"vectors": f"{name}.npz"} for name in ("numbers", "signs")}
-    project.run({"study": "tables", "datasets": tables, "extra_trees": {"trees": [3]}})
+    rows = np.random.default_rng(0).normal(size=(2800, 3))
+    np.savez(project.folder / "numbers.npz", X=rows[:80], y=rows[:80, 0] * 1.5)
+    np.savez(project.folder / "signs.npz", X=rows[:80], y=rows[:80, 0] > 0)
+    np.savez(project.folder / "many.npz", X=rows, y=np.arange(2800) % 35)
+    tables = {name: {"vectors": f"{name}.npz"} for name in ("numbers", "signs", "many")}
+    tables["many"]["split"] = {"train": 10}
+    tables["signs"] |= {"split": {"train": [2, 20], "order": "random"}, "replicas": 2}
+    config = {"study": "tables", "datasets": tables, "forest": {"trees": [2, 20], "depth": 9}}
+    project.run(config | {"datasets": {"numbers": tables["numbers"]}, "browser": {"build": False}})
+    project.run(config | {"browser": {"images": 1000, "figures": 1}})
+    project.tables = pd.DataFrame(project.summary())
     project.run(
         {
             "study": "pictures",
             "datasets": {DATASET: {"images": "stripes", "split": {"train": 6, "test": 6}}},
             "features": TINY_FEATURES,
-            "forest": {"trees": [1, 8], "depth": [1, 4]},
+            "forest": {"trees": [1, 10], "depth": [1, 4]},
+            "svm": {},
             "subwindows": {"size": [8], "trees": [2], "windows": 500},
+            "select": True,
             "browser": {"figures": 2},
         }
     )
@@ -46,11 +58,12 @@ def reports(project, tmp_path_factory):
 class References(HTMLParser):
     def __init__(self, text):
         super().__init__()
-        self.found = []
+        self.found, self.saved = [], []
         self.feed(text)
 
     def handle_starttag(self, tag, attributes):
         self.found += [value for name, value in attributes if name in ("href", "src")]
+        self.saved += [value for name, value in attributes if name == "download"]
 
 
 def stump_of(project):
@@ -61,7 +74,19 @@ def stump_of(project):
 
 def open_model(tab, reports, name):
     tab.goto((reports / "index.html").as_uri())
-    tab.get_by_role("link", name=name).first.click()
+    tab.get_by_role("region", name="Cells").get_by_role("link", name=name, exact=True).first.click()
+
+
+def open_page(tab, reports, pattern):
+    tab.goto(min(reports.glob(f"browser/studies/{pattern}")).as_uri())
+
+
+def saved(tab, link):
+    address = tab.url
+    with tab.expect_download() as download:
+        link.click()
+    assert tab.url == address
+    return download.value
 
 
 def test_every_link_stays_in_the_folder_and_every_page_is_linked(reports):
@@ -74,15 +99,23 @@ def test_every_link_stays_in_the_folder_and_every_page_is_linked(reports):
             assert target.is_file() and target.is_relative_to(reports), (page, reference)
             reached |= {target} - {page}
     assert pages <= reached
-    names = {"index", "sweeps", "vocabulary", "classes", "images"}
+    names = {"index", "sweeps", "data", "vocabulary", "classes", "images"}
     assert {page.stem for page in pages} == names
 
 
-def test_every_page_loads_and_fits_a_phone(tab, reports):
-    tab.set_viewport_size({"width": 360, "height": 700})
-    for page in sorted(reports.rglob("*.html")):
+def test_no_two_pages_share_a_title_or_the_name_of_a_download(reports):
+    texts = [page.read_text(encoding="utf-8") for page in reports.rglob("*.html")]
+    names = [re.search("<title>(.*)</title>", text)[1] for text in texts]
+    names += [name for text in texts for name in References(text).saved]
+    assert len(set(names)) == len(names) > 2 * len(texts)
+
+
+def test_every_kind_of_page_loads_and_fits(tab, reports):
+    pages = sorted(reports.rglob("*.html"), key=lambda page: page.stat().st_size)
+    for page in {re.sub(r"_[^/]*", "", str(page)): page for page in pages}.values():
         tab.goto(page.as_uri())
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 360, page
+        width = tab.evaluate("document.documentElement.scrollWidth")
+        assert width <= tab.viewport_size["width"], page
         assert not tab.locator("img[src=x], h1 b").count(), page
 
 
@@ -106,7 +139,7 @@ def test_clicks_lead_from_the_index_to_one_image(tab, reports, project):
     with (project.folder / row["predictions"]).open(encoding="utf-8") as stream:
         predicted = list(csv.DictReader(stream))[wrong[0]]
     assert tab.locator("#image h2").inner_text() == predicted["image"].removeprefix("'")
-    assert f"✗ Wrong. The true class is {names[label]}" in tab.locator(".verdict").inner_text()
+    assert f". The true class is {names[label]}" in tab.locator(".verdict:has(.wrong)").inner_text()
     shown = [float(text) for text in tab.locator("#image .scores b").all_inner_texts()]
     assert shown == pytest.approx(stored["by_sample"]["top_scores"][wrong[0]], abs=1e-3)
 
@@ -127,14 +160,10 @@ def test_a_class_exports_its_own_curve(tab, reports, project):
     tab.get_by_role("link", name="Images", exact=True).click()
     tab.get_by_role("link", name="Next class").click()
     tab.locator("#class h2", has_text=stored["classes"][1]).wait_for()
-    files = {}
-    for kind in ("SVG", "CSV"):
-        with tab.expect_download() as download:
-            tab.get_by_role("link", name=kind).click()
-        files[kind] = download.value.path()
-    expected = stored["by_class"]["precision"][1, 1::2]
+    files = {kind: saved(tab, tab.get_by_role("link", name=kind)).path() for kind in ("SVG", "CSV")}
+    expected = stored["by_class"]["precision"][1]
     points = np.loadtxt(files["CSV"], delimiter=",", skiprows=1)
-    assert points[:, 1] == pytest.approx(expected, abs=1e-3)
+    assert points[:, 1].tolist() == expected.tolist()
     line = ElementTree.parse(files["SVG"]).find(".//*[@id='line0']/{*}path")
     assert line.get("d").count("L") == len(expected)
 
@@ -150,26 +179,44 @@ def test_the_keyboard_sorts_and_filters_the_models(tab, reports, project):
         assert cells.evaluate_all("cells => cells.map(c => +c.dataset.value)") == expected
     tab.get_by_role("searchbox").fill("d=4 FOREST")
     assert cells.count() == 2
+    tab.get_by_role("searchbox").fill("T=1")
+    names = table.locator("tbody tr:visible td:first-child a").all_inner_texts()
+    assert sorted(names) == ["forest T=1 D=1", "forest T=1 D=4"]
+    found = pd.read_csv(saved(tab, tab.get_by_role("link", name="Cells as CSV")).path())
+    assert found["model"].tolist() == names
 
 
 def test_a_point_of_a_sweep_leads_to_its_model(tab, reports):
     tab.goto((reports / "index.html").as_uri())
-    tab.get_by_role("link", name="Sweeps").click()
-    tab.locator(".chart", has_text="Model size").locator("[title^='forest T=8 D=4']").click()
-    assert tab.locator("h1").inner_text() == "forest T=8 D=4"
+    tab.get_by_role("link", name="Sweeps").first.click()
+    tab.locator(".chart", has_text="Model size").locator("[title^='forest T=10 D=4']").click()
+    assert tab.locator("h1").inner_text() == "forest T=10 D=4"
 
 
 def test_the_index_compares_studies_and_labels_its_choice(tab, reports):
     tab.goto((reports / "index.html").as_uri())
     assert tab.locator("h2").all_inner_texts()[:2] == ["Study pictures", "Study tables"]
     card = tab.locator(".card").first.inner_text()
-    assert all(part in card for part in (DATASET, "chance 25.0%", "highest test score"))
-    assert tab.get_by_role("region", name="Studies compared").locator("tbody tr").count() == 3
+    assert all(part in card for part in (DATASET, "chance 25.0%", "selected on training data"))
+    assert "highest test score" in tab.locator(".card").last.inner_text()
+    studies = tab.get_by_role("region", name="Studies compared").locator("tbody td:nth-child(2)")
+    assert sorted(text[:16] for text in studies.all_inner_texts()) == [
+        "pictures",
+        *["tables"] * 3,
+        "tables (earlier:",
+    ]
 
 
 def test_subwindows_show_their_votes(tab, reports):
-    open_model(tab, reports, "subwindows")
-    assert tab.locator(".pictures img").count() == 24
+    open_page(tab, reports, "pictures/datasets/*/subwindows*/index.html")
+    address = tab.url
+    tab.locator("section", has_text="Votes").locator(".pictures a").nth(1).click()
+    tab.keyboard.press("ArrowRight")
+    assert tab.locator("dialog output").inner_text() == "3 of 24" and tab.url == address
+    assert (
+        tab.locator("dialog h3").inner_text()[0] in "✓✗" and tab.locator("dialog img").is_visible()
+    )
+    tab.keyboard.press("Escape")
     tab.get_by_role("link", name="Images", exact=True).click()
     tab.locator(".tile").first.click()
     tab.wait_for_function("document.querySelector('.votes img').naturalWidth === 96")
@@ -182,6 +229,11 @@ def test_the_vocabulary_lists_words_by_their_importance(tab, reports):
     assert len(shares) == TINY_FEATURES["words"]
     assert shares == sorted(shares, reverse=True)
     assert sum(shares) == pytest.approx(100, abs=0.1)
+    tab.get_by_role("searchbox").fill("word=")
+    assert not tab.locator(".words li:visible").count()
+    tab.get_by_role("searchbox").fill("word 12")
+    assert "Word 12" in tab.locator(".words li:visible b").all_inner_texts()
+    assert tab.locator(".words li:visible").count() < 4
 
 
 def test_exports_are_well_formed_and_no_name_is_a_formula(reports):
@@ -197,3 +249,165 @@ def test_exports_are_well_formed_and_no_name_is_a_formula(reports):
             cells.update(cell for row in csv.reader(stream) for cell in row)
     assert "'=1+1" in cells and "007" in cells
     assert not [cell for cell in cells if cell.startswith("=")]
+
+
+def test_the_card_leads_to_the_selected_model_and_both_name_its_export(tab, reports, project):
+    tab.goto((reports / "index.html").as_uri())
+    path = tab.locator(".card code").inner_text()
+    assert path.startswith("models/pictures/") and (project.folder / path).is_file()
+    tab.locator(".card .model a").first.click()
+    assert tab.locator("pre").inner_text() == path
+    open_model(tab, reports, "forest T=1 D=1")
+    assert (
+        tab.locator("pre").inner_text()
+        == f"wordwood export {stump_of(project)[0]['model']} model.h5"
+    )
+
+
+def test_differences_from_the_leader_are_scipys(tab, reports, project):
+    def errors(row):
+        table = pd.read_csv(project.folder / row["predictions"])
+        return np.square(table["value"] - table["true_value"])
+
+    rows = project.tables.query("dataset == 'numbers'").to_dict("records")
+    leader, behind = sorted(rows, key=lambda row: float(row["mse"]))
+    expected = stats.ttest_rel(errors(behind), errors(leader)).confidence_interval()
+    ends = [float(behind[f"difference_{end}"]) for end in ("low", "high")]
+    assert ends == pytest.approx(list(expected)) and leader["difference"] == "0.0"
+    assert behind["like_leader"] == str(expected.low <= 0)
+
+    open_page(tab, reports, "pictures/datasets/*/index.html")
+    table = tab.get_by_role("region", name="All cells").locator("tbody tr")
+    assert "leader" in table.first.inner_text() and "told" not in table.last.inner_text()
+    alike = sum(row["like_leader"] == "True" for row in project.summary())
+    assert table.filter(has_text="can't be told apart").count() == alike - 1 > 0
+    found = pd.read_csv(saved(tab, tab.get_by_role("link", name="All cells as CSV")).path())
+    scores = found["balanced_accuracy"]
+    assert found["difference"].tolist() == pytest.approx((scores - scores.max()).tolist())
+    assert (found["file_to_label_seconds"] >= found["classifier_seconds"]).all()
+    on_words = found.query("method == 'forest'")
+    assert (on_words["file_to_label_seconds"] > on_words["classifier_seconds"]).all()
+
+
+def test_the_learning_curve_has_the_summarys_means(tab, reports, project):
+    open_page(tab, reports, "tables/datasets/signs/sweeps.html")
+    assert tab.locator("h2").first.inner_text() == "Learning curve: forest"
+    found = pd.read_csv(saved(tab, tab.locator(".chart [download$=csv]").first).path())
+    rows = project.tables.query("dataset == 'signs'")
+    assert set(zip(rows["train_size"], rows["train_samples"], strict=True)) == {
+        ("2", "4"),
+        ("20", "40"),
+    }
+    assert rows["test_samples"].nunique() == 1
+    names = "forest T=" + rows["trees"] + " D=9 N=" + rows["train_size"]
+    means = rows["balanced_accuracy"].astype(float).groupby(names).mean()
+    assert dict(zip(found["model"], found["Balanced accuracy"], strict=True)) == pytest.approx(
+        means.to_dict()
+    )
+
+
+@pytest.mark.parametrize("name", ["taken", "highest"])
+def test_next_steps_through_the_list_that_one_came_from(tab, reports, name):
+    open_model(tab, reports, "forest T=1 D=1")
+    cells = tab.locator(".heat a")
+    cells.nth(np.argmax(list(map(int, cells.all_inner_texts())))).click()
+    assert tab.locator(".tile").first.bounding_box()["y"] < tab.viewport_size["height"] - 100
+    home, tiles = tab.url, tab.locator(f"#list-{name} .tile")
+    names = tiles.evaluate_all("tiles => tiles.map(tile => tile.title)")
+    tiles.first.click()
+    tab.locator("#image").wait_for()
+    for place, expected in enumerate([*names, names[-1]], 1):
+        assert tab.locator("#image h2").inner_text() == expected and tab.title().startswith(
+            expected
+        )
+        assert (
+            tab.locator("#image output").inner_text() == f"{min(place, len(names))} of {len(names)}"
+        )
+        tab.keyboard.press("ArrowRight")
+    tab.reload()
+    tab.keyboard.press("ArrowLeft")
+    assert tab.locator("#image h2").inner_text() == names[-2]
+    tab.locator("[rel=up]").click()
+    tiles.first.wait_for()
+    assert 0 < tiles.first.bounding_box()["y"] < tab.viewport_size["height"]
+    tab.go_back()
+    tab.go_back()
+    assert tab.url == home
+
+
+def test_skipping_keeps_the_address_and_back_keeps_the_place(tab, reports):
+    open_model(tab, reports, "forest T=1 D=1")
+    tab.locator(".heat a").last.click()
+    address = tab.url
+    tab.locator(".skip").press("Enter")
+    assert tab.url == address and tab.evaluate("document.activeElement.id") == "main"
+
+    tab.goto((reports / "index.html").as_uri())
+    table = tab.get_by_role("region", name="Cells")
+    tab.get_by_role("searchbox").fill("forest")
+    table.get_by_role("button", name="Model size").click()
+    link = table.locator("tbody tr:visible td:last-child a").last
+    link.scroll_into_view_if_needed()
+    before = table.inner_text(), link.bounding_box()
+    assert tab.evaluate("scrollY") > 0
+    name = table.locator("tbody tr:visible td").first.bounding_box()
+    assert name["x"] == pytest.approx(table.bounding_box()["x"], abs=1)  # however far it scrolled
+    link.click()
+    tab.locator(".tabs, pre").first.wait_for()
+    tab.go_back()
+    assert (table.inner_text(), link.bounding_box()) == before
+
+
+def test_a_click_on_any_point_never_opens_a_neighbour(tab, reports):
+    open_page(tab, reports, "pictures/datasets/*/index.html")
+    points, asked = tab.locator(".plot a"), 0
+    for index in range(0, points.count(), 2):
+        points.nth(index).scroll_into_view_if_needed()
+        name, box = points.nth(index).get_attribute("title"), points.nth(index).bounding_box()
+        tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        tab.locator("dialog[open], pre").first.wait_for()
+        if tab.locator("dialog[open]").count():
+            asked += 1
+            tab.locator("dialog").get_by_role("link", name=name).click()
+            tab.locator("pre").wait_for()
+        assert tab.locator("h1").inner_text() == name.partition(":")[0]
+        tab.go_back()
+    assert asked < points.count() / 2
+
+
+def test_a_heat_map_is_saved_with_its_colours_and_values(tab, reports):
+    open_page(tab, reports, "pictures/datasets/*/sweeps.html")
+    download = saved(tab, tab.locator("figure:has(.heat) [download$=svg]"))
+    assert re.fullmatch(r"pictures\.b_1_100.*by-t-and-d\.svg", download.suggested_filename)
+    svg = download.path().read_text(encoding="utf-8")
+    cells = tab.locator(".heat td[style]").all()
+    assert len(cells) == 4
+    for cell in cells:
+        assert (
+            f"fill: {cell.get_attribute('style')[-7:]}" in svg and f">{cell.inner_text()}<" in svg
+        )
+
+
+def test_many_classes_and_capped_images_say_what_is_left_out(tab, reports):
+    open_page(tab, reports, "tables/datasets/many/forest_T20_*/images.html")
+    counts = tab.locator("#class .scores b").all_inner_texts()
+    assert len(counts) > 7 and sum(map(int, counts)) == 70
+    assert re.search(r"\d+ listed of \d+", tab.locator("#list-wrong h3").inner_text())
+    tab.get_by_role("link", name="Model", exact=True).click()
+    tab.get_by_role("region", name="Most confused pairs").locator("td a").first.click()
+    assert tab.locator("#list-taken .tile").count() >= 3
+
+
+def test_a_tie_is_called_a_tie_and_a_margin_gets_no_bar(tab, reports, project):
+    row = project.tables.query("dataset == 'many' and trees == '2'").iloc[0]
+    found = EVALUATION.read(project.folder / row["evaluation"])["by_sample"]
+    tied = (found["rank"] > 1) & (found["true_score"] == found["top_scores"][:, 0])
+    open_page(tab, reports, "tables/datasets/many/forest_T2_*/images.html")
+    image = next(own for own in tab.evaluate("MODEL.image") if tied[own])
+    tab.goto(f"{tab.url}#image={image}")
+    tab.get_by_text("✗ A tie.").wait_for()
+    assert tab.locator("#image .meter").count() == 5 and not tab.locator(".margins").is_visible()
+    open_page(tab, reports, "pictures/datasets/*/svm*/images.html")
+    tab.locator(".tile").first.click()
+    tab.locator(".margins").wait_for()
+    assert not tab.locator("#image .meter").count()

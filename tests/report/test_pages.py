@@ -107,6 +107,45 @@ def test_the_headline_is_the_selected_model_and_not_the_luckiest():
     assert (task.headline.name, task.headline_label) == ("forest", "selected on training data")
 
 
+def test_each_methods_best_cell_goes_by_test_score_even_if_another_was_selected():
+    rows = [
+        row("forest", 0.6, trees=1, selected=True),
+        row("forest", 0.9, trees=2),
+        row("svm", 0.7),
+    ]
+    study = study_of(rows)
+    table = comparison.sections(study, study.tasks[0])[1].blocks[0]
+    assert [fields[0].text for fields in table.rows] == ["forest T=2", "svm"]
+
+
+@pytest.mark.parametrize("count", [22, 60])
+def test_replicas_drop_no_cell_silently_and_none_that_varies(count):
+    rows = [
+        row("forest", 0.9 - 0.1 * replica * (trees < 10), trees=trees, replica=replica)
+        for trees, replica in product(range(count), range(2))
+    ]
+    study = study_of(rows)
+    section = sweeps.sections(study, study.tasks[0])[-1]
+    *charts, table = section.blocks
+    drawn = [name for chart in charts for name in chart.x.categories]
+    assert len(table.rows) == count and drawn[:10] == [f"forest T={n}" for n in range(10)]
+    assert len(drawn) == count or f"{len(drawn)} of the {count} cells" in section.text
+
+
+def test_no_axis_of_accuracy_passes_100_and_a_method_keeps_its_look(tmp_path):
+    looks = []
+    for methods in (["forest", "svm"], ["svm", "knn", "forest"]):
+        lines = [Series(m, [1, 2], [0.99, 1], [0.04, 0.04], method=m) for m in methods]
+        draw_chart(Chart("", Axis("T"), Axis("y", "top1"), lines), tmp_path / "chart.svg")
+        svg = ElementTree.parse(tmp_path / "chart.svg").getroot()
+        assert max(float(text[:-1]) for text in svg.itertext() if text.endswith("%")) == 100
+        markers = (svg.find(f".//*[@id='line{n}']//{{*}}use") for n in range(len(methods)))
+        shapes = {f"#{own.get('id')}": own.get("d") for own in svg.findall(".//{*}path")}
+        found = [(own.get("style"), shapes[next(iter(own.attrib.values()))]) for own in markers]
+        looks.append(dict(zip(methods, found, strict=True)))
+    assert looks[0].items() < looks[1].items() and len(set(looks[1].values())) == 3
+
+
 def test_caps_reach_every_method_before_second_cells_and_replicas(tmp_path):
     cells = [
         ("forest", 0.9, 1, 0),

@@ -6,6 +6,7 @@ rule summary:
     input:
         evaluations=upstream("evaluations"),
         split_tables=upstream("split_tables"),
+        tests=upstream("tests"),
         selections=upstream("selections"),
         screens=upstream("screens"),
         detectors=upstream("detectors"),

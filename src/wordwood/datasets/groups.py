@@ -21,8 +21,15 @@ _SUBJECT = re.compile(
 
 def group_numbers(names: Sequence[str]) -> np.ndarray:
     """0 for an empty name. `Patient 01` and `patient_1` are one group, and so are 7 and 7.0."""
-    number = {name: derive("group", _plain(name)) if name else 0 for name in set(names)}
+    number = {name: _number(_plain(name)) if name else 0 for name in set(names)}
     return np.array([number[name] for name in names], np.uint64)
+
+
+def _number(name: str) -> int:
+    """Those that `wordwood export` wrote stay as they are, and so a random split does too."""
+    if (found := re.fullmatch(r"(?:g )?([0-9]{13,20})", name)) and int(found[1]) < 2**64:
+        return int(found[1])
+    return derive("group", name)
 
 
 def _plain(name: str) -> str:

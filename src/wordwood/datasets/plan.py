@@ -45,13 +45,18 @@ class Listing(Input):
 @dataclass(frozen=True)
 class Split:
     dataset: str
-    columns: dict[str, Any]  # for the summary: replica, classes, fold
+    columns: dict[str, Any]  # for the summary: replica, classes, fold, train_size
     train: Listing
     test: Listing
     table: Artefact  # split.csv
     notes: list[str]  # what the user should know about the data
     caveat: str  # and beside its scores
     catalogue: Catalogue  # all the dataset's samples
+
+    @cached_property
+    def train_samples(self) -> int:
+        """Without mirror images."""
+        return int((~self.train.samples.mirrored).sum())
 
 
 def plan_dataset(name: str, settings: Mapping[str, Any], seed: int) -> list[Split]:
@@ -109,6 +114,7 @@ def _split(name: str, catalogue: Catalogue, part: Partition) -> Split:
     )
     needs = Needs(bytes=300 * count, seconds=5e-6 * count)
     table = Artefact(stage, name, "split", section=f"datasets.{name}", needs=needs)
-    columns = {"replica": part.replica, "classes": len(part.train.classes)}
+    columns: dict[str, Any] = {"replica": part.replica, "classes": len(part.train.classes)}
     columns |= {} if part.fold is None else {"fold": part.fold}
+    columns |= {} if part.train_size is None else {"train_size": part.train_size}
     return Split(name, columns, train, test, table, notes, part.caveat, catalogue)

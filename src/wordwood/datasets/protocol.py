@@ -30,13 +30,23 @@ class Partition:
     partners: dict[str, str]  # by the name of each sample that has a copy, such as "copy of a.png"
     notes: list[str]
     caveat: str  # what has to be said beside its scores, if anything
+    train_size: float | None = None  # its value of `split.train`, if that is swept
 
 
 def partitions(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[Partition]:
-    """Every split of the dataset. Replicas that could not differ are made once."""
-    split = settings["split"]
-    if catalogue.tested is not None and split:
-        raise InputError("the files already give a split; remove `split`, or name one source")
+    """Every split of the dataset. Replicas that could not differ are made once.
+
+    Of a sweep of training sizes, the largest comes first, and settles the test set for all.
+    """
+    sizes = sorted(settings["split"].get("train", ()), reverse=True)
+    split = settings["split"] | ({"train": sizes[0]} if sizes else {})
+    if catalogue.tested is not None and split and (not sizes[1:] or "test" in split):
+        raise InputError(
+            "the files already give a split; remove `split`, or name one source. Only a list in "
+            "split.train goes with it, to learn from parts of its training set"
+        )
+    if sizes[1:] and (sizes[0] >= 1 > sizes[-1] or any(n > 1 and n % 1 for n in sizes)):
+        raise InputError("the values of split.train are all whole numbers, or all shares below 1")
     if "folds" in split and len(split) > 1:
         raise InputError("split.folds goes with no other key of `split`")
     if settings["mirror"] and catalogue.samples.kind != "images":
@@ -62,7 +72,39 @@ def partitions(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[
             for fold, division in enumerate(divisions):
                 own = _families(subset, division, families)
                 place = repeat * len(divisions) + fold, fold if "folds" in split else None
-                yield _partition(*place, subset, division, own, settings)
+                whole = _partition(*place, subset, division, own, settings)
+                if not sizes[1:]:
+                    yield whole
+                    continue
+                luck = derive(derive(seed, "split", repeat), 0) if order == "random" else None
+                yield from _nested(whole, subset, sizes, split, luck)
+
+
+def _nested(
+    whole: Partition, catalogue: Catalogue, sizes: list[float], split: Settings, seed: int | None
+) -> Iterator[Partition]:
+    """The heads of one line-up of the training samples."""
+    plain = whole.train.take(~whole.train.mirrored)
+    stratified = bool(plain.classes) and split.get("per", "class") == "class"
+    queue, given = Queue(plain, seed, stratified), catalogue.tested is not None
+    if given and _is_count(sizes[0]) and queue.total.min() < sizes[0]:
+        raise InputError(
+            f"split.train goes up to {sizes[0]:,}, but the files give {queue.total.min():,.0f} "
+            f"training samples{' of one class' * stratified}; lower it"
+        )
+    for size in sizes:
+        # A share is of all the samples, of which these are the largest share.
+        kept = queue.head(size if given or _is_count(size) else size / sizes[0])
+        if size == sizes[0] and not given:
+            kept = np.arange(len(plain))
+        if missing := _absent(plain, kept):
+            raise InputError(
+                f"at split.train {size}, no training sample has the class {some(missing)}; raise it"
+            )
+        learnt = catalogue.learnt_from(plain.take(kept))
+        train = whole.train.take(np.isin(np.arange(len(whole.train)) % len(plain), kept))
+        train, test = (replace(own, layout=own.layout | learnt) for own in (train, whole.test))
+        yield replace(whole, train=train, test=test, train_size=size)
 
 
 def _is_count(amount: Any) -> bool:

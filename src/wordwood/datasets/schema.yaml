@@ -115,9 +115,12 @@ additionalProperties:
       default: {}
       properties:
         train:
-          description: How many samples of each class train, or below 1 their share.
+          description: >-
+            How many samples of each class train, or below 1 their share. A list gives nested
+            training sets with one test set.
           type: number
           exclusiveMinimum: 0
+          sweep: true
         test:
           description: How many of the next samples test, their share, or `rest` (if not given).
           type: [number, string]

@@ -94,6 +94,11 @@ class Queue:
             tail &= follows_head | (self.middle <= self._samples(train) + self._samples(test))
         return np.flatnonzero(head[self.place]), np.flatnonzero(tail[self.place])
 
+    def head(self, amount: float) -> np.ndarray:
+        """As `cut` gives it, where nothing has to be left to test on."""
+        head = (self.middle <= self._samples(amount)) | (self.rank == 0)
+        return np.flatnonzero(head[self.place])
+
     def folds(self, k: int) -> list[Division]:
         """Groups dealt out in turn. One that is alone in its stratum is never held out."""
         fold = np.where(self.peers > 1, np.cumsum(self.peers > 1) % k, -1)[self.place]

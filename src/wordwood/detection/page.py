@@ -39,25 +39,29 @@ def page(
 
 def _results(tested: Mapping[str, Detections]) -> Section:
     own = next(iter(tested.values()))
-    header = ["Classifier", *(f"AP at IoU {overlap}" for overlap in (MIN_OVERLAP, STRICT_OVERLAP))]
-    header += ["Found", "False alarms", "Features", "Features a window"]
+    header = ["Classifier", "Least score", "Found", "False alarms"]
+    header += [f"AP at IoU {overlap}" for overlap in (MIN_OVERLAP, STRICT_OVERLAP)]
+    header += ["Found at any score", "False alarms at any score", "Features", "Features a window"]
     rows = [
         [
             label,
-            round(result.tally.average_precision, 3),
-            round(result.strict_ap, 3),
-            int(result.tally.hits.max(initial=0)),
-            int(result.tally.false_alarms.max(initial=0)),
+            result.tally.balanced_score,
+            *result.tally.totals(result.tally.balanced_score),
+            result.tally.average_precision,
+            result.strict_ap,
+            *result.tally.totals(),
             int(result.stage_sizes.sum()),
-            round(result.features_per_window, 1),
-            round(result.ms_per_megapixel, 1),
+            result.features_per_window,
+            result.ms_per_megapixel,
         ]
         for label, result in tested.items()
     ]
+    _, least, hits, false_alarms, *_ = rows[0]
     text = (
-        f"{len(own.truth):,} objects in {len(own.names):,} scenes. A box is right if its "
-        f"intersection over union (IoU) with an unclaimed true box is at least {MIN_OVERLAP}, "
-        "unless a column says otherwise. "
+        f"{hits:,} of {len(own.truth):,} objects in {len(own.names):,} scenes are found, with "
+        f"{false_alarms:,} false alarms, among boxes that score at least {least:.4g}. That gives "
+        "the best F1 on these scenes. A box is right if its intersection over union (IoU) with an "
+        f"unclaimed true box is at least {MIN_OVERLAP}, unless a column says otherwise. "
         "Times are for one thread."
     )
     return Section("Test results", text, [Table("", [*header, "ms a megapixel"], rows)])
@@ -95,7 +99,7 @@ def _stages(detector: Detector, result: Detections | None) -> Section:
     header = ["Stage", "Stumps", "Negatives", "Positives kept (%)", "Negatives kept (%)"]
     records, shares = detector.about["stages"], ("detection", "false_positive")
     rows = [
-        [n, r["stumps"], r["negatives"], *(round(100 * r[key], 2) for key in shares)]
+        [n, r["stumps"], r["negatives"], *(100 * r[key] for key in shares)]
         for n, r in enumerate(records, 1)
     ]
     numbers = np.arange(1, len(rows) + 1)
@@ -131,7 +135,7 @@ def _scenes(result: Detections, scenes: Sequence[np.ndarray]) -> Section:
         for _, number, caption, marks in sorted(outcomes)[:SCENES_SHOWN]
     ]
     text = (
-        f"Boxes that score at least {least:.1f}, which gives the best F1 on these scenes. Hits are "
+        f"Boxes that score at least {least:.4g}, as above. Hits are "
         "blue with their score, false alarms orange and misses yellow. "
         f"Up to {SCENES_SHOWN} scenes are shown, those with the most errors first."
     )

@@ -39,12 +39,15 @@ class WriteRow(Stage, rule="detector_row", output="row.json"):
         }
         if outcome.cascade:
             found = Detections.load(outcome.cascade)
-            strict_ap = found.strict_ap
+            strict_ap, least = found.strict_ap, found.tally.balanced_score
+            hits, false_alarms = found.tally.totals(least)
             row |= {
                 "ap": found.tally.average_precision,
                 "objects": len(found.truth),
-                "found": int(found.tally.hits.max(initial=0)),
-                "false_alarms": int(found.tally.false_alarms.max(initial=0)),
+                "threshold": least,
+                "found_at_threshold": hits,
+                "false_alarms_at_threshold": false_alarms,
+                **dict(zip(("found", "false_alarms"), found.tally.totals(), strict=True)),
                 "features_per_window": found.features_per_window,
                 "ms_per_megapixel": found.ms_per_megapixel,
                 "detections": str(outcome.cascade),

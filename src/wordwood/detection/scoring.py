@@ -53,6 +53,11 @@ class Tally:
         f1 = self.hits / (self.hits + self.false_alarms + self.n_true)
         return float(self.scores[f1.argmax()]) if len(f1) else 0.0
 
+    def totals(self, least: float = -np.inf) -> tuple[int, int]:
+        """The hits and the false alarms that score at least this."""
+        kept = self.scores >= least
+        return int(self.hits[kept].max(initial=0)), int(self.false_alarms[kept].max(initial=0))
+
 
 def tally(
     found: Sequence[np.ndarray], truth: Sequence[np.ndarray], overlap: float = MIN_OVERLAP

@@ -31,6 +31,7 @@ class Effort:
     operations: float = 0  # a sample
     trace: State | None = None
     encoding_seconds: float = 0  # a sample
+    classifier_seconds: float | None = None  # a sample, if `seconds` include encoding
 
 
 def cost_samples(count: int) -> np.ndarray:
@@ -61,6 +62,8 @@ class Scorer:
         spread = cost_samples(len(data))
         few = data[spread] if isinstance(data, np.ndarray) else [data[int(i)] for i in spread]
         self.effort.operations = float(self.model.operations(few))
+        if timed := getattr(self.model, "classifier_seconds", None):
+            self.effort.classifier_seconds = timed(few)
         if trace := getattr(self.model, "trace", None):
             self.effort.trace = trace(data, self.targets[: len(data)])
 

@@ -58,11 +58,12 @@ class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
 
     def save(self, job: Job, samples: Samples, state: State, costs: State, effort: Effort) -> None:
         """`costs` are the model's own."""
+        scoring = effort.seconds * job.threads / len(samples)
         testing = {
             "test_seconds": effort.seconds,
             "seconds_per_image": effort.seconds / len(samples),
-            "file_to_label_seconds": effort.encoding_seconds
-            + effort.seconds * job.threads / len(samples),
+            "file_to_label_seconds": effort.encoding_seconds + scoring,
+            "classifier_seconds": effort.classifier_seconds or scoring,
             "operations_per_image": effort.operations,
             "test_threads": job.threads,
             "test_memory": peak_memory(),

@@ -20,11 +20,14 @@ Row = dict[str, Any]
 LEADING = ("dataset", "method", "trees", "depth", "norm")
 REPLICA = ("replica", "split", "draw", "fold")
 SCORES = (*CLASS_SCORES, *NUMBER_SCORES)
+# A cell's score less that of its dataset's leader. All its replicas hold the same values.
+DIFFERENCE = ("difference", "difference_low", "difference_high", "like_leader")
 COSTS = (
     "train_seconds",
     "test_seconds",
     "seconds_per_image",
     "file_to_label_seconds",
+    "classifier_seconds",
     "operations_per_image",
     "model_bytes",
     "tree_bytes",
@@ -64,7 +67,8 @@ class Summary:
 
     def header(self) -> list[str]:
         found = dict.fromkeys([*_ALWAYS, *(key for row in self.rows for key in row)])
-        first = dict.fromkeys([*LEADING, *self.settings, *REPLICA, "selected", *SCORES, *COSTS])
+        measures = *SCORES, *DIFFERENCE, *COSTS
+        first = dict.fromkeys([*LEADING, *self.settings, *REPLICA, "selected", *measures])
         rest = [key for key in found if key not in first and key not in _PATHS]
         return [key for key in (*first, *rest, *_PATHS) if key in found]
 
@@ -122,6 +126,9 @@ def mean_of(replicas: Sequence[Row], settings: Sequence[str]) -> Row:
         for end in (f"{name}_low", f"{name}_high"):
             if folds > 1 and end in mean:
                 mean[end] = mean[name] + (mean[end] - mean[name]) / math.sqrt(folds)
+    mean |= {key: replicas[0][key] for key in DIFFERENCE if replicas[0].get(key) is not None}
+    if sizes := [row["train_samples"] for row in replicas if row.get("train_samples")]:
+        mean["train_samples"] = round(statistics.fmean(sizes))
     if inner := [row["inner_score"] for row in replicas if row.get("inner_score") is not None]:
         mean["inner_score"] = statistics.fmean(inner)
     if caveats := [row["caveat"] for row in replicas if row.get("caveat")]:

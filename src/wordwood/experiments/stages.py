@@ -55,11 +55,14 @@ class DrawRobustness(Stage, rule="robustness", output="figures.h5"):
                 i: amount for i, (name, amount) in enumerate(results[0]["points"]) if name == kind
             }
             amounts = list(own.values())
-            lines = [Series(label, amounts, values[list(own)]) for label, values in percent.items()]
+            lines = [
+                Series(label, amounts, values[list(own)], method=label.split(",")[0])
+                for label, values in percent.items()
+            ]
             header = ["error (%)", *(f"{amount:g}" for amount in amounts)]
             blocks = [
                 Chart("", Axis(distortion.axis), Axis("error (%)"), lines),
-                Table("", header, [[line.label, *line.y.round(2).tolist()] for line in lines]),
+                Table("", header, [[line.label, *line.y.tolist()] for line in lines]),
                 Pictures([(jpeg(distortion.apply(example, a)), f"{a:g}") for a in amounts]),
             ]
             sections.append(Section(kind.capitalize(), _TEXTS[kind], blocks))

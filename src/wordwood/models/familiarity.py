@@ -53,12 +53,15 @@ class Memory:
         rows = self.rows.astype(float)
         return rows, np.square(rows).sum(axis=1)
 
+    def scaled(self, rows: np.ndarray) -> np.ndarray:
+        return (rows.astype(float) - self.centre) / self.scale
+
     def distances(self, rows: np.ndarray, barred: np.ndarray | None = None) -> np.ndarray:
         """From each `sketched` row to the nearest one that is not `barred` for it."""
         (known, squares), found = self._wide, [np.empty(0)]
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            own = (rows[part].astype(float) - self.centre) / self.scale
+            own = self.scaled(rows[part])
             apart = np.square(own).sum(axis=1, keepdims=True) + squares - 2 * own @ known.T
             found.append(
                 apart.min(axis=1, initial=1e30, where=True if barred is None else ~barred[part])
@@ -89,4 +92,4 @@ class Strangeness:
 
     def __call__(self, distances: np.ndarray, tops: np.ndarray) -> np.ndarray:
         far, high = ((np.column_stack([distances, tops]) - self.means) / self.deviations).T
-        return np.maximum(far - high, far)  # a confident answer does not make a far sample near
+        return far - np.minimum(high, 1)  # no confidence makes a very far sample near

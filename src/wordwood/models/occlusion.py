@@ -36,16 +36,26 @@ class Explanation:
         return np.hstack([pixels, lit]).astype(np.uint8)
 
 
+def _background(image: np.ndarray) -> np.ndarray:
+    """Its median colour, with its grain: a flat cover would itself be a thing that is new."""
+    grey = np.atleast_3d(image).mean(axis=2)
+    steps = abs(np.diff(grey, axis=int(grey.shape[1] > 1), prepend=0))
+    grain = np.random.default_rng(0).normal(0, np.median(steps), grey.shape)
+    levels = np.median(image, axis=(0, 1)) + grain.reshape(grey.shape + (1,) * (image.ndim - 2))
+    return levels.round().clip(0, 255).astype(np.uint8)
+
+
 def explain(predictor: Predictor, image: np.ndarray, threads: int = 1) -> Explanation:
-    """A cover has the picture's median colour. A loss is of the answer's lead over the mean."""
+    """A loss is of the answer's lead over the mean."""
     picture = Image.fromarray(image)
     picture.thumbnail((side := min(predictor.max_side or 1024, 1024), side))
     small = np.asarray(picture)
     ys, xs = (np.linspace(0, n, CELLS + 1).round().astype(int) for n in small.shape[:2])
-    places, colour = list(product(range(CELLS - 1), repeat=2)), np.median(small, axis=(0, 1))
+    places, cover = list(product(range(CELLS - 1), repeat=2)), _background(small)
     covered = [small.copy() for _ in places]
     for own, (row, column) in zip(covered, places, strict=True):
-        own[ys[row] : ys[row + 2], xs[column] : xs[column + 2]] = colour
+        part = slice(ys[row], ys[row + 2]), slice(xs[column], xs[column + 2])
+        own[part] = cover[part]
     scores = predictor.scores(predictor.encode([image, small, *covered], threads), threads)
     answer = int(scores[0].argmax())
     leads = scores[1:, answer] - scores[1:].mean(axis=1)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from PIL import Image
 
 from wordwood.models.calibration import Calibration
 from wordwood.models.familiarity import Memory, Strangeness, sketched
@@ -17,10 +16,13 @@ _NOISE = 4  # grey levels
 
 def is_blank(image: np.ndarray) -> bool:
     """Nothing but a sensor's noise: neither its pixels nor their local means vary by more."""
+    from PIL import Image  # here, as scoring stored features needs no image library
+
     step = max(1, min(image.shape[:2]) // 24)
-    if np.max(image[::step, ::step].std(axis=(0, 1))) > _NOISE:
+    # A few pixels settle it for nearly every image, but could miss a fine grid.
+    if any(np.max(own.std(axis=(0, 1))) > _NOISE for own in (image[::step, ::step], image)):
         return False
-    means = np.asarray(Image.fromarray(image).reduce(max(step, 4)))
+    means = np.asarray(Image.fromarray(image).reduce(min(max(step, 4), 16)))
     return bool(np.max(np.ptp(means, axis=(0, 1))) <= _NOISE)
 
 

@@ -22,6 +22,7 @@ from wordwood.report.pages import (
     vocabulary,
 )
 from wordwood.report.pictures import Gallery
+from wordwood.report.rendering import render
 from wordwood.report.site import Site
 from wordwood.report.sitemap import Caps, StudyPages
 from wordwood.report.tasks import Task, tasks_of
@@ -50,7 +51,7 @@ def build(reports: Path, caps: Caps, code: str, threads: int = 1) -> None:
             (study, site.kept(study.folder, rests_on, partial(_study_pages, site, study, threads)))
         )
     runs = [run for study in found for run in _runs(reports, study)]
-    site.page(index.page(contents, runs), files="browser")
+    render(site, index.page(contents, runs), files="browser")
     site.tidy()
 
 
@@ -83,7 +84,7 @@ def _study_pages(site: Site, study: StudyPages, threads: int) -> overview.Conten
         ],
     }
     receipt = json.loads((site.reports / study.files / publishing.RECEIPT).read_text())
-    site.page(overview.page(study, contents, receipt["files"]))
+    render(site, overview.page(study, contents, receipt["files"]))
     return contents
 
 
@@ -106,7 +107,7 @@ def _task_pages(site: Site, study: StudyPages, task: Task, threads: int) -> list
     pages = {(f"{folder}/{name}", text): parts for (name, text), parts in kinds.items() if parts}
     for (path, _), parts in pages.items():
         lead = comparison.extent(task)
-        site.page(Page(path, task.title, lead, study.crumbs, list(pages), parts))
+        render(site, Page(path, task.title, lead, study.crumbs, list(pages), parts))
     return list(pages)
 
 
@@ -115,5 +116,5 @@ def _figures_page(site: Site, study: StudyPages, source: Path) -> overview.Link:
     folder = f"{study.folder}/figures/{source.parent.name}"
     sections = figures.sections(site, folder, stored)
     page = Page(f"{folder}/index.html", stored.title, stored.text, study.crumbs, (), sections)
-    site.page(page)
+    render(site, page)
     return page.path, page.title

@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from wordwood.figures import Section
+from wordwood.figures import Section, Table
 from wordwood.report.wording import written
+
+SHADES = "#e6f5dc", "#35ad83"  # of a heat map's lowest and highest value
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Field:
     href: str = ""
     bar: float | None = None  # from 0 to 1
     badge: str = ""
+    faint: bool = False  # its badge
 
     @property
     def numeric(self) -> bool:
@@ -48,13 +51,14 @@ class HeatMap:
     drawn: bool = True  # whether it is also a figure
 
     @cached_property
-    def _ends(self) -> tuple[float, float]:
+    def ends(self) -> tuple[float, float]:
         return 0 if self.unit == "share" else min(self.shades.values()), max(self.shades.values())
 
-    def depth(self, row: int, column: int) -> float:
-        """How dark a cell is, from 0 to 1."""
-        low, high = self._ends
-        return round((self.shades[row, column] - low) / ((high - low) or 1), 2)
+    def colour(self, row: int, column: int) -> str:
+        low, high = self.ends
+        depth = (self.shades[row, column] - low) / ((high - low) or 1)
+        parts = zip(*(bytes.fromhex(end[1:]) for end in SHADES), strict=True)
+        return "#" + bytes(round(pale + depth * (dark - pale)) for pale, dark in parts).hex()
 
 
 @dataclass
@@ -65,6 +69,8 @@ class Card:
     href: str = ""
     meter: tuple[float, float] | None = None  # a share, and its chance level
     links: Sequence[tuple[str, str]] = ()
+    model: tuple[str, str] | None = None  # its name, and why it is this one
+    exported: str = ""  # a path
 
 
 @dataclass
@@ -103,6 +109,7 @@ class Word:
 class Words:
     words: Sequence[Word]
     rows: int  # of each sheet
+    table: Table  # the same words, for the CSV
 
 
 @dataclass
@@ -115,3 +122,10 @@ class Page:
     sections: Sequence[Section] = ()
     template: str = "page.html"
     context: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def full_title(self) -> str:
+        """Which no other page has."""
+        tab = [text for href, text in self.tabs if href == self.path]
+        above = [text for _, text in self.crumbs[:0:-1]]
+        return " · ".join([self.title, *tab, *above, "wordwood"])

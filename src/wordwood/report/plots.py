@@ -9,14 +9,21 @@ import matplotlib
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PatchCollection
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
-from wordwood.figures import Axis, Chart
-from wordwood.report.elements import HeatMap
+from wordwood import registry
+from wordwood.figures import Axis, Chart, Series
+from wordwood.report.elements import SHADES, HeatMap
 from wordwood.report.wording import SHARES, printable, written
 
 # After Okabe and Ito. Lines also differ by marker and dash, so none relies on its colour.
+COLOURS: tuple[str, ...]
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+COLOURS += ("#882255", "#999933", "#5e3cb0", "#8c613c")
 MARKERS = "os^DvPX*<"
 DASHES = ("-", "--", "-.", ":")
 _STYLE: Any = {
@@ -38,7 +45,7 @@ _STYLE: Any = {
 }
 # In inches. Margins are fixed, since a layout engine would double the time of a figure.
 _WIDTH, _LEFT, _RIGHT, _BELOW, _PLOT, _LEGEND_ROW, _LETTER = 4.3, 0.8, 0.22, 0.52, 2.15, 0.19, 0.075
-_MAX_MARKERS, _MAX_LABELS, _MAX_LETTERS, _MAX_PIXELS = 40, 30, 22, 260
+_MAX_MARKERS, _MAX_LETTERS, _MAX_PIXELS = 40, 30, 260
 
 
 def draw_chart(chart: Chart, path: Path | TextIO) -> list[list[list[float]]]:
@@ -56,15 +63,18 @@ def draw_chart(chart: Chart, path: Path | TextIO) -> list[list[list[float]]]:
         axes = _axes(_LEFT, below, _WIDTH - _LEFT - _RIGHT, _PLOT, _RIGHT, above)
 
         points, handles = [], []
+        places = [place for series in chart.series for place in set(series.x)]
+        shared = len(set(places)) < len(places)
         for index, series in enumerate(chart.series):
             x = np.array(series.x, float)
-            if names:
+            if names and shared:
                 x += 0.6 * (index + 0.5) / len(chart.series) - 0.3
-            style = _style(index, series.joined, len(x))
+            style = _style(chart.series, index)
             end = len(x) - series.apart
             handles += axes.plot(x[:end], series.y[:end], gid=f"line{index}", **style)
             if series.apart:
-                axes.plot(x[end:], series.y[end:], **_style(index, False, series.apart))
+                style.update(linestyle="none", markersize=6)
+                axes.plot(x[end:], series.y[end:], **style)
             if any(series.sd):
                 y, sd = np.array(series.y), np.array(series.sd)
                 axes.vlines(x, y - sd, y + sd, color=style["color"], linewidth=1)
@@ -85,33 +95,48 @@ def draw_chart(chart: Chart, path: Path | TextIO) -> list[list[list[float]]]:
 
 
 def draw_heat_map(heat: HeatMap, path: Path) -> None:
+    """With the colours and the values of its table, if it is one."""
     with matplotlib.rc_context(_STYLE | {"axes.spines.top": True, "axes.spines.right": True}):
-        shades = np.full((len(heat.rows), len(heat.columns)), np.nan if heat.fields else 0.0)
-        for place, shade in heat.shades.items():
-            shades[place] = shade
         rows, columns = (
-            [_short(name, _MAX_LETTERS) for name in names] if len(names) <= _MAX_LABELS else []
+            [_short(name, _MAX_LETTERS) for name in names] if heat.fields else []
             for names in (heat.rows, heat.columns)
         )
-        width = max(3.4, 0.2 * len(columns)) if columns else 5
-        height = min(width, max(1.4, 0.4 * len(heat.rows)))
+        widest = max((len(field.text) for field in heat.fields.values()), default=0)
+        width = max(3.4, (0.12 + 0.07 * widest) * len(columns)) if columns else 5
+        height = max(1.4, 0.26 * len(rows)) if rows else 5
         left = 0.5 + _LETTER * max(map(len, rows), default=4)
         longest = _LETTER * max(map(len, columns), default=0)
         upright = longest * len(columns) > width
         axes = _axes(left, _BELOW + (longest if upright else 0), width, height, 0.9, 0.15)
+        scale = ScalarMappable(Normalize(*heat.ends), LinearSegmentedColormap.from_list("", SHADES))
         extent = (-0.5, len(heat.columns) - 0.5, len(heat.rows) - 0.5, -0.5)
-        for axis in (0, 1):  # a pixel shows the darkest of its cells, or a diagonal would vanish
-            starts = range(0, shades.shape[axis], math.ceil(shades.shape[axis] / _MAX_PIXELS))
-            shades = np.maximum.reduceat(shades, starts, axis)
-        image = axes.imshow(shades, "GnBu", aspect="auto", interpolation="none", extent=extent)
-        if rows:
+        if heat.fields:
+            squares = [Rectangle((j - 0.48, i - 0.46), 0.96, 0.92) for i, j in heat.fields]
+            colours = [heat.colour(*place) for place in heat.fields]
+            axes.add_collection(PatchCollection(squares, facecolors=colours, linewidths=0))
+            for (i, j), field in heat.fields.items():
+                axes.text(j, i, field.text, ha="center", va="center", size=7.5)
+            axes.set(xlim=extent[:2], ylim=extent[2:])
             axes.set_yticks(range(len(rows)), rows)
-        if columns:
             axes.set_xticks(range(len(columns)), columns, rotation=90 if upright else 0)
+        else:
+            shown: Any = {"aspect": "auto", "interpolation": "none", "extent": extent}
+            axes.imshow(scale.to_rgba(_pixels(heat), bytes=True), **shown)
         axes.set(xlabel=heat.column_label, ylabel=heat.row_label)
         bar = axes.inset_axes((1 + 0.12 / width, 0, 0.12 / width, 1))
-        axes.figure.colorbar(image, cax=bar, format=_formatter(heat.unit))
+        axes.figure.colorbar(scale, cax=bar, format=_formatter(heat.unit))
         _save(axes, path)
+
+
+def _pixels(heat: HeatMap) -> np.ndarray:
+    """Each shows the darkest of its cells, or a diagonal would vanish."""
+    shades = np.zeros((len(heat.rows), len(heat.columns)))
+    for place, shade in heat.shades.items():
+        shades[place] = shade
+    for axis in (0, 1):
+        starts = range(0, shades.shape[axis], math.ceil(shades.shape[axis] / _MAX_PIXELS))
+        shades = np.maximum.reduceat(shades, starts, axis)
+    return np.ma.masked_equal(shades, 0)
 
 
 def _axes(left: float, below: float, wide: float, high: float, right: float, above: float) -> Axes:
@@ -120,16 +145,21 @@ def _axes(left: float, below: float, wide: float, high: float, right: float, abo
     return Figure((width, height)).add_axes(box)
 
 
-def _style(index: int, joined: bool, points: int) -> dict[str, Any]:
-    crowded = points > _MAX_MARKERS
+def _style(lines: Sequence[Series], index: int) -> dict[str, Any]:
+    """Several lines of one method have shades of its colour, the last the darkest."""
+    line, points = lines[index], len(lines[index].x)
+    look = registry.place(line.method) if line.method else index
+    kin = [n for n, own in enumerate(lines) if line.method and own.method == line.method] or [index]
+    pale = 0.6 * (len(kin) - 1 - kin.index(index)) / max(len(kin) - 1, 1.5)
     return {
-        "color": COLOURS[index % len(COLOURS)],
-        "linestyle": DASHES[index % len(DASHES)] if joined else "none",
+        "color": tuple(own + pale * (1 - own) for own in to_rgb(COLOURS[look % len(COLOURS)])),
+        "linestyle": DASHES[index % len(DASHES)] if line.joined else "none",
         "linewidth": 1.5,
-        "marker": MARKERS[index % len(MARKERS)],
-        "markersize": 4.5 if joined else 2.5 if points > 200 else 6,
+        "marker": MARKERS[look % len(MARKERS)],
+        "markersize": 4.5 if line.joined else 2.5 if points > 200 else 6,
         "markeredgewidth": 0,
-        "markevery": (0.03 * index, 0.2) if joined and crowded else None,
+        "markevery": (0.03 * index, 0.2) if line.joined and points > _MAX_MARKERS else None,
+        "clip_on": False,  # or a point at 100% would be halved
     }
 
 
@@ -147,7 +177,17 @@ def _scale(axes: Axes, which: str, axis: Axis, values: Sequence[float]) -> None:
     else:
         whole = all(float(value).is_integer() for value in values) and axis.column not in SHARES
         ruler.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
+        low, high = ruler.get_view_interval()
+        if len(values) and min(values) >= 0 and (top := _top(axis, max(values))):
+            getattr(axes, f"set_{which}lim")(max(low, -1e-9), min(high, top + 1e-9))
     ruler.set_major_formatter(_formatter(axis.column, ruler.get_scale() == "log"))
+
+
+def _top(axis: Axis, highest: float) -> float | None:
+    """Where an axis of shares ends."""
+    if axis.label.endswith("(%)") and highest <= 100 + 1e-9:
+        return 100
+    return 1 if highest <= 1 + 1e-9 and not axis.categories else None
 
 
 def _formatter(column: str, log: bool = False) -> ticker.Formatter:

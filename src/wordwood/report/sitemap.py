@@ -73,6 +73,10 @@ class StudyPages:
         models = {row["model"] for cell in task.cells for row in cell.rows}
         return next((own for own in self.summary.selections if own["model"] in models), None)
 
+    def exported(self, task: Task) -> str:
+        selection = self.selection_of(task) or {}
+        return selection.get("published") or selection.get("exported", "")
+
     def href(self, rows: Iterable[Row], column: str = "") -> str:
         """The page behind a number: a score leads to the classes, all else to the model."""
         found = [self.shown[r["evaluation"]] for r in rows if r["evaluation"] in self.shown]

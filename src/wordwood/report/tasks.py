@@ -19,6 +19,11 @@ class ScoredCell:
     rows: list[Row]
     mean: Row
 
+    @property
+    def record(self) -> Row:
+        """Its row of a CSV."""
+        return {"model": self.name} | self.mean
+
 
 @dataclass(eq=False)
 class Task:
@@ -42,10 +47,25 @@ class Task:
         return sorted(self.cells, key=lambda cell: (-cell.mean["selected"], self.loss(cell)))
 
     @cached_property
+    def best(self) -> dict[str, ScoredCell]:
+        """Each method's cell with the best test score, the best of all first."""
+        best: dict[str, ScoredCell] = {}
+        for cell in sorted(self.ranked, key=self.loss):
+            best.setdefault(cell.mean["method"], cell)
+        return best
+
+    @property
+    def leader(self) -> ScoredCell:
+        return next(iter(self.best.values()))
+
+    @cached_property
+    def notable(self) -> list[ScoredCell]:
+        """The first of `ranked`, and the best of each method."""
+        return list(dict.fromkeys([self.ranked[0], *self.best.values()]))
+
+    @cached_property
     def by_interest(self) -> list[ScoredCell]:
-        """`ranked`, but with the first of every method ahead of any method's second."""
-        firsts = {cell.mean["method"]: cell for cell in reversed(self.ranked)}
-        return sorted(self.ranked, key=lambda cell: firsts[cell.mean["method"]] is not cell)
+        return list(dict.fromkeys([*self.notable, *self.ranked]))
 
     @cached_property
     def headline(self) -> ScoredCell:

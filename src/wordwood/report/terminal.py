@@ -38,8 +38,7 @@ def score_line(metrics: Row) -> str:
 def _table(task: Task) -> str:
     score = task.score
     others = ("r2",) if score == "mse" else ("top1", "map")
-    methods = {cell.mean["method"] for cell in task.cells}
-    shown = task.by_interest[: max(MAX_ROWS, len(methods))]
+    shown = task.by_interest[: max(MAX_ROWS, len(task.notable))]
     rows = [
         [
             cell.name + (" *" if cell.mean["selected"] else ""),

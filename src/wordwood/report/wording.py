@@ -25,8 +25,16 @@ TITLES = {
     "r2": "R²",
     "train_seconds": "Training time",
     "test_seconds": "Test time",
-    "seconds_per_image": "Time per image",
-    "file_to_label_seconds": "From file to label",
+    "seconds_per_image": "Test time per image",
+    "file_to_label_seconds": "Time per image",
+    "classifier_seconds": "Classifier's part",
+    "train_size": "Training size N",
+    "train_samples": "Training samples",
+    "found": "Found at any score",
+    "false_alarms": "False alarms at any score",
+    "threshold": "Least score",
+    "found_at_threshold": "Found",
+    "false_alarms_at_threshold": "False alarms",
     "operations_per_image": "Operations per image",
     "model_bytes": "Model size",
     "tree_bytes": "Size per tree",
@@ -39,7 +47,8 @@ TITLES = {
     "c": "C",
 }
 SHARES = {*CLASS_SCORES, "ap", "ap50", "single_ap", "accuracy", "error", "share"}
-SYMBOLS = {"trees": "T", "depth": "D", "k": "K"}
+SYMBOLS = {"trees": "T", "depth": "D", "k": "K", "train_size": "N"}
+TIMES = ("file_to_label_seconds", "classifier_seconds")  # the whole, and a part of it
 
 
 def title(column: str) -> str:
@@ -81,6 +90,12 @@ def with_spread(mean: Row, column: str) -> str:
 def interval(row: Row, column: str) -> str:
     low, high = (written(column, row.get(f"{column}_{end}")) for end in ("low", "high"))
     return f"{low.rstrip('%')} to {high}"
+
+
+def signed(column: str, difference: float) -> str:
+    """Of two values of `column`. That of shares is in points."""
+    size = written(column, abs(difference)).rstrip("%")
+    return ("−" if difference < 0 else "+" if difference else "") + size
 
 
 def setting(column: str, value: Any) -> str:

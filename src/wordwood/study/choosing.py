@@ -45,10 +45,9 @@ class Choosing:
             for trainings in self.by_split
         ]
         config = self.by_split[0][0].config
-        most = max(len(own[0].samples.classes) for own in self.by_split)
-        self.splits = [
-            n for n, own in enumerate(self.by_split) if len(own[0].samples.classes) == most
-        ]
+        columns = (own[0].split.columns for own in self.by_split)
+        extents = [(own["classes"], own.get("train_size")) for own in columns]
+        self.splits = [n for n, own in enumerate(extents) if own == max(extents)]
         kept = list(range(len(self.by_split[0])))
         if config["screen"] and kept[2:] and len(self.by_split[0][0].samples) >= 3 * SCREENED:
             kept = self._screened()
@@ -115,7 +114,7 @@ class Choosing:
         )
 
     def _select(self, kept: list[int], most_fused: int) -> None:
-        """Among the splits with the most classes. The refit has the samples of the first."""
+        """Among the splits with the most classes and samples. The refit has those of the first."""
         first = self.by_split[self.splits[0]]
         places = [(point, n) for point in kept for n in range(len(first[point].cells))]
         job = self._selection(kept, places, most_fused)

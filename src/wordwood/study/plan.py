@@ -80,6 +80,7 @@ def _refuse_absurd_sweeps(config: dict[str, Any]) -> None:
         points(own)
         * own["replicas"]
         * own["split"].get("folds", 1)
+        * points(own["split"])
         * points(config["features"] | own["features"])
         for own in config["datasets"].values()
     )

@@ -45,12 +45,14 @@ def plan_reports(
     cells = {row["cell"]: own for row, own in named}
     evaluated = [own for own in cells.values() if not own.dropped]
     evaluations = [own.evaluation for own in evaluated]
-    tables = list({own.split.table.path: own.split.table for own in tested}.values())
+    splits = {own.split.table.path: own.split for own in tested}.values()
+    tables = [split.table for split in splits]
     made = ancestry([*evaluations, *tables, *selections, *detectors, *figures])
     versions = (node.identity["libraries"] for node in made if isinstance(node, Artefact))
     stage = Summarise(
         evaluations=evaluations,
         split_tables=tables,
+        tests=[split.test for split in splits],
         selections=selections,
         screens=screens,
         detectors=detectors,
@@ -95,7 +97,7 @@ def _rows(tested: list[Tested], columns: list[str]) -> list[tuple[Row, Tested]]:
         cell, drawn = own.cell, sorted(draws[own.cell.method])
         number, draw = cell.columns["replica"], cell.columns.get("draw", 0)
         row = cell.columns | {"replica": number * len(drawn) + drawn.index(draw)}
-        row |= {"split": number, "draw": draw}
+        row |= {"split": number, "draw": draw, "train_samples": own.split.train_samples}
         files = {"model": cell.model, "evaluation": own.evaluation, "split_table": own.split.table}
         row |= {key: str(file) for key, file in files.items()}
         row |= {"caveat": own.split.caveat} if own.split.caveat else {}

@@ -11,24 +11,21 @@ from pathlib import Path
 import numpy as np
 
 from wordwood.datasets.samples import Samples
-from wordwood.datasets.splits import with_copies_grouped
-from wordwood.evaluation.ranking import in_turns
 from wordwood.evaluation.stored import EVALUATION
-from wordwood.features.gathering import find
 from wordwood.features.matrix import Matrix
 from wordwood.jobs.stage import Input, Job, Stage, filled
 from wordwood.methods.fusion.train import centred
 from wordwood.models.calibration import Calibration, calibration_error, reliability
-from wordwood.models.familiarity import MOST_VALUES, MOST_WIDTH, Memory, Strangeness, sketched
+from wordwood.models.familiarity import Strangeness
 from wordwood.models.review import Reviewer
 from wordwood.spreadsheet import fields, write_columns
 from wordwood.store import Format, StrPath
 from wordwood.study.held_out import HeldOut
+from wordwood.study.opinions import Known
 
 REVIEW = Format("review")
 AUDIT = "audit.csv"  # beside it
 MOST_FITTED = 10_000  # held-out samples
-_ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -38,6 +35,7 @@ class Scored:
     scores: np.ndarray
     classes: np.ndarray
     true: np.ndarray  # the column of each sample's label
+    complete: bool = False
 
     @classmethod
     def read(cls, paths: Sequence[StrPath]) -> "Scored":
@@ -54,7 +52,7 @@ class Scored:
 
     @classmethod
     def whole(cls, scores: np.ndarray, targets: np.ndarray) -> "Scored":
-        return cls(scores, np.broadcast_to(np.arange(scores.shape[1]), scores.shape), targets)
+        return cls(scores, np.broadcast_to(np.arange(scores.shape[1]), scores.shape), targets, True)
 
     @cached_property
     def some(self) -> np.ndarray:
@@ -87,7 +85,8 @@ class Review(Stage, rule="review", output="review.h5"):
         if self.fused:
             sums = [w * centred(own.scores) for w, own in zip(self.fused, parts, strict=True)]
             held = Scored.whole(np.mean(sums, axis=0), held.true)
-        reviewer = self._learn(held, folds.samples)
+        train = Known(Matrix(self.train, self.norm)) if self.train else None
+        reviewer = self._learn(held, folds.samples, train)
 
         test = Matrix(self.test, self.norm) if self.train else None
         strange = reviewer.strange(tested.scores, None)
@@ -103,8 +102,12 @@ class Review(Stage, rule="review", output="review.h5"):
             "answered_accuracy": float(answered.mean()) if len(answered) else None,
             "unfamiliar": float(np.mean(reasons == "unfamiliar")),
         }
-        sides = {"train": (folds.samples, held), "test": (_samples(self.test, test), tested)}
-        _audit(job.output.with_name(AUDIT), sides, reviewer.calibration)
+        logs = [reviewer.calibration.logs(own.scores) for own in (held, tested)]
+        if train and test and held.complete and tested.complete:
+            logs = train.pooled(logs, folds.samples, held.some, test)
+        samples = test.samples if test else Samples.load(self.test)
+        sides = {"train": (folds.samples, held, logs[0]), "test": (samples, tested, logs[1])}
+        _audit(job.output.with_name(AUDIT), sides)
         curves = {"reliability": reliability(probabilities, tested.right)}
         curves["coverage"] = _coverage(
             probabilities, tested.right, strange <= reviewer.strangeness.limit
@@ -114,12 +117,9 @@ class Review(Stage, rule="review", output="review.h5"):
     def whole(self, output: Path) -> bool:
         return filled(output) and filled(output.with_name(AUDIT))
 
-    def _learn(self, held: Scored, samples: Samples) -> Reviewer:
-        memory, distances = None, np.zeros(len(held.some))
-        if self.train:
-            memory, distances = self._remember(
-                Matrix(self.train, self.norm), samples.take(held.some)
-            )
+    def _learn(self, held: Scored, samples: Samples, train: Known | None) -> Reviewer:
+        memory = train.memory if train else None
+        distances = train.distances(samples.take(held.some)) if train else np.zeros(len(held.some))
         scores = held.scores[held.some]
         strangeness = Strangeness.fit(distances, scores.max(axis=1), self.unfamiliar)
         least = 0.5
@@ -128,20 +128,6 @@ class Review(Stage, rule="review", output="review.h5"):
             probabilities = held.calibration(scores).max(axis=1)[familiar]
             least = least_probability(probabilities, held.right[held.some][familiar], self.accuracy)
         return Reviewer(held.calibration, memory, strangeness, least)
-
-    def _remember(self, train: Matrix, held: Samples) -> tuple[Memory | None, np.ndarray]:
-        """With each held-out sample's distance from the remembered rows of other groups."""
-
-        def rows(which: np.ndarray) -> np.ndarray:
-            parts = np.split(which, range(_ROWS_AT_ONCE, len(which), _ROWS_AT_ONCE))
-            return np.concatenate([sketched(train.read(part)) for part in parts])
-
-        kept = np.sort(
-            in_turns(train.samples.targets, MOST_VALUES // min(train.shape[1], MOST_WIDTH))[:5000]
-        )
-        memory = Memory.of(rows(kept), train.samples.kind == "vectors" and self.norm == "none")
-        own, groups = find(held, [train.samples]), with_copies_grouped(train.samples).groups
-        return memory, memory.distances(rows(own), groups[own, None] == groups[kept])
 
 
 def least_probability(probabilities: np.ndarray, right: np.ndarray, accuracy: float) -> float:
@@ -156,10 +142,6 @@ def least_probability(probabilities: np.ndarray, right: np.ndarray, accuracy: fl
     return float(ordered[reached].min(initial=2))
 
 
-def _samples(path: Input, matrix: Matrix | None) -> Samples:
-    return matrix.samples if matrix else Samples.load(path)
-
-
 def _coverage(probabilities: np.ndarray, right: np.ndarray, familiar: np.ndarray) -> np.ndarray:
     """Rows of (share answered, accuracy), as the least probability falls."""
     order = np.argsort(-probabilities[familiar], kind="stable")
@@ -169,23 +151,21 @@ def _coverage(probabilities: np.ndarray, right: np.ndarray, familiar: np.ndarray
     )
 
 
-def _audit(path: Path, sides: dict[str, tuple[Samples, Scored]], calibration: Calibration) -> None:
-    """By how far the best other class is ahead of the label."""
+def _audit(path: Path, sides: dict[str, tuple[Samples, Scored, np.ndarray]]) -> None:
+    """The least probable label first. Each side has the logarithms of its probabilities."""
     parts = []
-    for side, (samples, scored) in sides.items():
-        logs, rows = calibration.logs(scored.scores), np.arange(len(samples))
+    for side, (samples, scored, logs) in sides.items():
+        rows = np.arange(len(samples))
         best, own, labels = logs.argmax(axis=1), logs[rows, scored.true], fields(samples.classes)
         columns = {
             "image": fields(samples.names()),
             "label": labels[samples.targets],
             "suggested": labels[scored.classes[rows, best]],
-            "probability": np.exp(logs[rows, best]).round(4),
-            "label_probability": np.exp(own).round(4),
+            "probability": np.exp(logs[rows, best]),
+            "label_probability": np.exp(own),
             "split": np.full(len(rows), side),
         }
-        logs[rows, scored.true] = -np.inf
-        columns["lead"] = own - logs.max(axis=1)
         parts.append({key: column[~samples.mirrored] for key, column in columns.items()})
     joined = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
-    order = np.argsort(joined.pop("lead"), kind="stable")
+    order = np.argsort(joined["label_probability"], kind="stable")
     write_columns(path, {key: column[order] for key, column in joined.items()})

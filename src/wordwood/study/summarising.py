@@ -20,6 +20,7 @@ from wordwood.report.tasks import tasks_of
 from wordwood.report.terminal import short_report
 from wordwood.spreadsheet import write_csv
 from wordwood.store import copy, write_text
+from wordwood.study.comparing import add_differences
 
 TABLE = "summary.txt"  # beside its output: what a run ends on
 
@@ -27,6 +28,7 @@ TABLE = "summary.txt"  # beside its output: what a run ends on
 class Summarise(Stage, rule="summary", output="summary.h5"):
     evaluations: Sequence[Input]
     split_tables: Sequence[Input]
+    tests: Sequence[Input]  # the test samples of each
     selections: Sequence[Input]
     screens: Sequence[Input]  # so that `clean` keeps what they say
     detectors: Sequence[Input]
@@ -40,6 +42,9 @@ class Summarise(Stage, rule="summary", output="summary.h5"):
 
     def run(self, job: Job) -> None:
         summary = self._gather(_run_of(job.output))
+        tests = dict(zip(map(str, self.split_tables), self.tests, strict=True))
+        for task in tasks_of(summary):
+            add_differences(task, tests)
         for selection in summary.selections:
             copy(selection["exported"], selection["published"])
         with tempfile.TemporaryDirectory() as made:

@@ -2,4 +2,17 @@
 
 from wordwood.registry import Method
 
-METHOD = Method(numbers=True, models={"neighbours": "model.Neighbours"}, reference="single_tree")
+METHOD = Method(
+    numbers=True,
+    models={"neighbours": "model.Neighbours"},
+    reference="single_tree",
+    others=(
+        "single_tree",
+        "bagging",
+        "random_subspace",
+        "dietterich",
+        "breiman_forest",
+        "knn",
+        "three_classifiers",
+    ),
+)

@@ -1,5 +1,6 @@
 """The weighted sum of several models' centred scores. Each has its own encoder."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -62,14 +63,20 @@ class Fusion:
             images = [data[i] for i in range(start, min(start + _IMAGES_AT_ONCE, len(data)))]
             rows = [own.rows(images) for own in self.members]
             pairs = zip(self.members, rows, strict=True)
-            return np.mean([m.weight * centred(m.model.scores(x)) for m, x in pairs], axis=0), rows[
-                0
-            ]
+            scores = [own.weight * centred(own.model.scores(x)) for own, x in pairs]
+            return np.mean(scores, axis=0), rows[0]
 
         return in_order(some, range(0, max(1, len(data)), _IMAGES_AT_ONCE), threads)
 
     def operations(self, data: Sequence[np.ndarray]) -> float:
         return sum(own.model.operations(own.rows(data)) for own in self.members)
+
+    def classifier_seconds(self, data: Sequence[np.ndarray]) -> float:
+        rows = [own.rows(data[:_IMAGES_AT_ONCE]) for own in self.members]
+        started = time.thread_time()
+        for member, own in zip(self.members, rows, strict=True):
+            member.model.scores(own)
+        return (time.thread_time() - started) / len(rows[0])
 
     def state(self) -> State:
         members = (

@@ -2,4 +2,4 @@
 
 from wordwood.registry import Method
 
-METHOD = Method()
+METHOD = Method(others=("selective", "unselected"))

@@ -2,4 +2,8 @@
 
 from wordwood.registry import Method
 
-METHOD = Method(takes="models", models={"vote": "model.Vote"})
+METHOD = Method(
+    takes="models",
+    models={"vote": "model.Vote"},
+    others=("vote_majority", "vote_weighted", "vote_selective"),
+)

@@ -1,11 +1,11 @@
 """A model's classes, and the one page that shows any of its classes or test images."""
 
+import base64
 import io
 from typing import Any
 
 import numpy as np
 
-from wordwood.evaluation.ranking import CURVE_POINTS
 from wordwood.figures import Axis, Chart, Section, Series, Table
 from wordwood.report import pictures
 from wordwood.report.answers import MAX_HIGHEST, MAX_TABULATED_CLASSES, Answers
@@ -13,7 +13,6 @@ from wordwood.report.elements import field_of
 from wordwood.report.site import Site
 
 TOP_SHOWN = 5
-_CURVE_STEP = 2  # every other stored point
 
 
 def table(answers: Answers, folder: str) -> Section:
@@ -56,7 +55,8 @@ def viewer_data(answers: Answers, listed: np.ndarray) -> dict[str, Any]:
     samples, by_class = answers.samples, answers.stored["by_class"]
     listed = np.sort(listed)
     found = {key: column[listed] for key, column in answers.stored["by_sample"].items()}
-    steps = slice(_CURVE_STEP - 1, CURVE_POINTS, _CURVE_STEP)
+    curves = np.nan_to_num(by_class["precision"]).astype("<f4")
+    scores = answers.stored["by_sample"]["top_scores"]
     return {
         "classes": answers.classes,
         "count": by_class["count"].tolist(),
@@ -64,9 +64,8 @@ def viewer_data(answers: Answers, listed: np.ndarray) -> dict[str, Any]:
         .astype(int)
         .tolist(),
         "ap": _rounded(by_class["ap"]),
-        "permille": np.rint(1000 * np.nan_to_num(by_class["precision"][:, steps]))
-        .astype(int)
-        .tolist(),
+        "precision": [base64.b64encode(own.tobytes()).decode() for own in curves],
+        "shares": bool(scores.min() >= 0 and scores.max() <= 1 + 1e-9),  # or else margins
         "highest": by_class["top_samples"][:, :MAX_HIGHEST].tolist(),
         "answers": answers.commonest(MAX_TABULATED_CLASSES),  # covers every link to a mistake
         "image": listed.tolist(),
@@ -74,6 +73,7 @@ def viewer_data(answers: Answers, listed: np.ndarray) -> dict[str, Any]:
         "picture": pictures.keys(samples, listed) if samples.kind == "images" else [],
         "true": answers.targets[listed].tolist(),
         "rank": found["rank"].tolist(),
+        "tied": listed[(found["rank"] > 1) & (found["true_score"] == scores[listed, 0])].tolist(),
         "trueScore": _rounded(found["true_score"]),
         "top": found["top_classes"][:, :TOP_SHOWN].tolist(),
         "topScore": _rounded(found["top_scores"][:, :TOP_SHOWN]),

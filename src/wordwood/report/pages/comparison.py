@@ -1,14 +1,16 @@
 """All methods on one task: a table, and error against each cost."""
 
 from wordwood import registry
+from wordwood.evaluation.summary import DIFFERENCE
 from wordwood.figures import Axis, Chart, Section, Series, Table
 from wordwood.report.elements import Card, Cards, Field, field_of
 from wordwood.report.remarks import remarks
 from wordwood.report.sitemap import StudyPages
 from wordwood.report.tasks import ScoredCell, Task
-from wordwood.report.wording import interval, title, with_spread, written
+from wordwood.report.wording import TIMES, interval, signed, title, with_spread, written
 
-_COSTS = ("operations_per_image", "seconds_per_image", "model_bytes", "train_seconds")
+_COSTS = ("operations_per_image", TIMES[0], "model_bytes", "train_seconds")
+_PAIRED = ["From the leader", "Its 95% interval"]
 
 
 def headline_card(study: StudyPages, task: Task, label: str) -> Card:
@@ -20,11 +22,12 @@ def headline_card(study: StudyPages, task: Task, label: str) -> Card:
         [
             f"{title(score)}; chance {written(score, chance)}",
             f"95% interval {interval(cell.mean, score)}",
-            f"{cell.name} ({task.headline_label})",
             *remarks(cell.mean, score),
         ],
         study.href(cell.rows),
         None if score == "mse" else (cell.mean[score], chance),
+        model=(cell.name, task.headline_label),
+        exported=study.exported(task),
     )
 
 
@@ -38,36 +41,61 @@ def extent(task: Task) -> str:
 
 def sections(study: StudyPages, task: Task) -> list[Section]:
     error = "Error is the MSE" if task.score == "mse" else "Error is 1 − balanced accuracy"
+    text = (
+        f"{error}, as the mean ± sd where there are replicas. Time per image is on one core, from "
+        "the file to its label."
+    )
     found = [
         Section("", blocks=[Cards([headline_card(study, task, "Result")])]),
-        Section(
-            "Methods",
-            f"{error}, as the mean ± sd where there are replicas.",
-            [_errors(study, task)],
-        ),
+        Section("Methods", text, [_errors(study, task)]),
     ]
     if task.cells[1:]:
         charts = [_against(study, task, cost) for cost in _COSTS]
         found += [
+            Section("Which is really better?", _verdict(task), [_cells(study, task)]),
             Section(
                 "Error against cost",
                 "Each point is a cell, and leads to its model. Lower left is better.",
                 [chart for chart in charts if chart.series],
             ),
-            Section("All cells", blocks=[_cells(study, task)]),
         ]
     return found
 
 
+def _verdict(task: Task) -> str:
+    if "difference" not in task.leader.mean:  # of an older study
+        return "Run this study again for each model's difference from the leader."
+    alike = sum(cell.mean["like_leader"] for cell in task.cells) - 1
+    return (
+        f"The leader, {task.leader.name}, has the best test score. Of the other "
+        f"{len(task.cells) - 1:,}, {alike:,} can't be told from it. A difference is paired, on the "
+        f"same test samples{', in points' * (task.score != 'mse')}; its interval respects groups "
+        "and replicas."
+    )
+
+
+def _paired(task: Task, cell: ScoredCell) -> list[Field]:
+    mean, score = cell.mean, task.score
+    if cell is task.leader and task.cells[1:]:
+        return [Field("", 0.0, badge="leader"), Field("")]
+    if "difference_low" not in mean:
+        return [field_of(None)] * 2
+    own, low, high = (signed(score, mean[key]) for key in DIFFERENCE[:3])
+    badge = "can't be told apart" * mean["like_leader"]
+    return [
+        Field(own, mean["difference"]),
+        Field(f"{low} to {high}", mean["difference_low"], badge=badge, faint=True),
+    ]
+
+
 def _errors(study: StudyPages, task: Task) -> Table:
-    methods = {cell.mean["method"] for cell in task.cells}
     references = {method.reference for method in registry.methods().values()}
-    single = [cell for cell in task.ranked if cell.mean["method"] in references]
+    single = [cell for method, cell in task.best.items() if method in references]
     baseline = task.loss(single[0]) if single else None
     # The papers set each variant of a method beside the single tree.
-    listed = task.cells if baseline else task.by_interest[: len(methods)]
+    listed = task.cells if baseline else list(task.best.values())
     unit = "mse" if task.score == "mse" else "error"
-    costs = ("train_seconds", "seconds_per_image", "operations_per_image", "model_bytes")
+    costs = ("train_seconds", *TIMES, "operations_per_image", "model_bytes")
     rows, csv_rows = [], []
     for cell in sorted(listed, key=task.loss):
         loss, href = task.loss(cell), study.href(cell.rows, task.score)
@@ -80,7 +108,7 @@ def _errors(study: StudyPages, task: Task) -> Table:
         csv_rows.append(plain | {cost: cell.mean.get(cost) for cost in costs})
     relative = ["Relative to single tree"] if baseline else []
     return Table(
-        "Every cell" if baseline else "The best cell of each method",
+        "Every cell" if baseline else "The best test score of each method",
         ["Model", title(unit), *relative, *map(title, costs)],
         rows,
         csv_rows,
@@ -88,21 +116,22 @@ def _errors(study: StudyPages, task: Task) -> Table:
 
 
 def _cells(study: StudyPages, task: Task) -> Table:
-    score = task.score
+    score, cells = task.score, sorted(task.ranked, key=task.loss)
     others = ["r2"] if score == "mse" else ["top1", "top5", "map"]
-    others += ["train_seconds", "seconds_per_image", "model_bytes", "tree_bytes", "train_memory"]
+    others += ["train_seconds", *TIMES, "model_bytes", "tree_bytes", "train_memory"]
     rows = [
         [
             study.name_field(cell),
             study.field(cell, score, bar=True),
             Field(interval(cell.mean, score), cell.mean.get(f"{score}_low")),
+            *_paired(task, cell),
             *(study.field(cell, column) for column in others),
             field_of(len(cell.rows)),
         ]
-        for cell in task.ranked
+        for cell in cells
     ]
-    header = ["Model", title(score), "95% interval", *map(title, others), "Replicas"]
-    return Table("Scores and costs", header, rows, [cell.mean for cell in task.ranked])
+    header = ["Model", title(score), "95% interval", *_PAIRED, *map(title, others), "Replicas"]
+    return Table("All cells", header, rows, [cell.record for cell in cells])
 
 
 def _against(study: StudyPages, task: Task, cost: str) -> Chart:
@@ -114,6 +143,7 @@ def _against(study: StudyPages, task: Task, cost: str) -> Chart:
             [cell.mean[f"{task.score}_sd"] or 0 for cell in cells],
             joined=False,
             links=[(study.href(cell.rows), cell.name) for cell in cells],
+            method=method,
         )
 
     by_method: dict[str, list[ScoredCell]] = {}

@@ -29,7 +29,7 @@ class _Data:
 
     def __init__(self, site: Site, study: StudyPages, task: Task) -> None:
         self.site, self.folder = site, f"{study.task_folder(task)}/data"
-        spec = read_spec(Path(task.cells[0].rows[0]["split_table"]).parent)
+        spec = read_spec(Path(task.ranked[0].rows[0]["split_table"]).parent)
         self.settings, self.drawn = spec["settings"], bool(study.caps.thumbnails)
         self.sides = {SIDES[key]: Samples.load(path) for key, path in spec["inputs"].items()}
         self.sides = {side: own.take(~own.mirrored) for side, own in self.sides.items()}

@@ -7,10 +7,10 @@ from wordwood.report.elements import Field, Page, field_of
 from wordwood.report.pages import overview
 from wordwood.report.sitemap import StudyPages
 from wordwood.report.tasks import Task
-from wordwood.report.wording import interval, title
+from wordwood.report.wording import TIMES, interval, title
 
 _MEASURES = ("balanced_accuracy", "top1", "top5", "map", "mse", "r2")
-_COSTS = ("train_seconds", "seconds_per_image", "model_bytes")
+_COSTS = ("train_seconds", *TIMES, "model_bytes")
 
 
 @dataclass
@@ -61,15 +61,18 @@ def _models(pairs: list[tuple[Run, Task]]) -> Table:
             named = [run.study.name_field(cell), field_of(run.label), field_of(task.title)]
             measures = [run.study.field(cell, key, bar=key == task.score) for key in columns]
             rows.append([*named, field_of(cell.mean["method"]), *measures])
-            csv_rows.append({"study": run.label} | cell.mean)
+            csv_rows.append({"study": run.label} | cell.record)
     filters = ["Study", "Dataset", "Method"]
     return Table("Cells", ["Model", *filters, *map(title, columns)], rows, csv_rows, filters)
 
 
 def _compared(pairs: list[tuple[Run, Task]]) -> Table:
-    rows = []
+    rows, csv_rows = [], []
     for run, task in sorted(pairs, key=lambda pair: pair[1].title):
         cell, score = task.headline, task.score
+        ends = {end: cell.mean.get(f"{score}_{end}") for end in ("low", "high", "chance")}
+        named = {"dataset": task.title, "study": run.label, "model": cell.name, "score": score}
+        csv_rows.append(named | {"value": cell.mean[score]} | ends)
         rows.append(
             [
                 field_of(task.title),
@@ -92,7 +95,7 @@ def _compared(pairs: list[tuple[Run, Task]]) -> Table:
         "95% interval",
         "Chance",
     ]
-    return Table("Studies compared", header, rows)
+    return Table("Studies compared", header, rows, csv_rows)
 
 
 def _runs(runs: list[Run]) -> Table:

@@ -2,18 +2,20 @@
 
 import json
 import os
+import shlex
 from typing import Any
 
 import numpy as np
 
-from wordwood.evaluation.summary import COSTS, SCORES, Row
+from wordwood.evaluation.summary import COSTS, DIFFERENCE, SCORES, Row
 from wordwood.figures import FIGURES, Axis, Chart, Figures, Pictures, Section, Series, Table
 from wordwood.models.saved import MODEL
 from wordwood.names import short_hash
 from wordwood.report.answers import MAX_TABULATED_CLASSES, Answers
-from wordwood.report.elements import Card, Cards, Facts, Field, HeatMap, Page, field_of
+from wordwood.report.elements import Card, Cards, Facts, Field, HeatMap, Page, Verbatim, field_of
 from wordwood.report.pages import classes, figures
 from wordwood.report.remarks import remarks
+from wordwood.report.rendering import render
 from wordwood.report.site import Site
 from wordwood.report.sitemap import ModelPages, StudyPages
 from wordwood.report.wording import SHARES, interval, title, written
@@ -29,7 +31,7 @@ def write(site: Site, study: StudyPages, shown: ModelPages) -> None:
     """Write the model's pages, unless they are there."""
     siblings = [study.href([row]) for row in shown.cell.rows]
     crumbs = [*study.crumbs, (f"{study.task_folder(shown.task)}/index.html", shown.task.title)]
-    given = {key: value for key, value in shown.row.items() if value is not None}
+    given = {k: v for k, v in shown.row.items() if v is not None and k not in DIFFERENCE}
     detail = shown.drawn, shown.explained, study.caps.images, study.caps.vote_maps
     selection = study.selection_of(shown.task)
     rests_on = sorted(given.items()), selection, shown.name, detail, siblings, crumbs
@@ -50,9 +52,11 @@ def _write(
         lead = f"{shown.task.title}; {len(answers.targets):,} test samples"
         lead += "; selected on training data" if shown.row["selected"] else ""
         shown_tabs = tabs if answers.classes else []
-        site.page(Page(f"{folder}/{name}", shown.name, lead, crumbs, shown_tabs, sections, **more))
+        render(
+            site, Page(f"{folder}/{name}", shown.name, lead, crumbs, shown_tabs, sections, **more)
+        )
 
-    sections = [_headline(study, shown.row)]
+    sections = [_headline(study, shown.row), _use(study, shown)]
     if answers.classes:
         listed = answers.listed(study.caps.images)
         maps = answers.stored.get("vote_maps", [])[: study.caps.vote_maps * shown.explained]
@@ -95,6 +99,19 @@ def _headline(study: StudyPages, row: Row) -> Section:
     return Section("", " ".join(remarks(row, score)), [Cards(cards)])
 
 
+def _use(study: StudyPages, shown: ModelPages) -> Section:
+    """A result under results/ links to others, so it can't be copied as it is."""
+    if (study.selection_of(shown.task) or {}).get("model") == shown.row["model"]:
+        what, text = (
+            "Exported as one file, after a refit on all samples",
+            study.exported(shown.task),
+        )
+    else:
+        what = "To copy this model, write it as one file"
+        text = shlex.join(["wordwood", "export", shown.row["model"], "model.h5"])
+    return Section("", blocks=[Verbatim(what, text)])
+
+
 def _reviewed(site: Site, study: StudyPages, shown: ModelPages) -> list[Section]:
     selection = study.selection_of(shown.task) or {}
     path = selection.get("figures") or ""
@@ -102,11 +119,8 @@ def _reviewed(site: Site, study: StudyPages, shown: ModelPages) -> list[Section]
         return []
     found = figures.sections(site, shown.folder, Figures.from_state(FIGURES.read(path)))
     answered, accuracy = (written("share", selection[k]) for k in ("answered", "answered_accuracy"))
-    found[0].title = "Probabilities and review"
-    found[
-        0
-    ].text = f"{answered} of the test samples need no review, with an accuracy of {accuracy}."
-    return found
+    text = f"{answered} of the test samples need no review, with an accuracy of {accuracy}."
+    return [Section("Probabilities and review", text, found[0].blocks), *found[1:]]
 
 
 def _confusion(answers: Answers, shown: ModelPages) -> Section:
@@ -222,7 +236,8 @@ def _record(shown: ModelPages, about: dict[str, Any]) -> Section:
     costs = {title(key): written(key, row[key]) for key in COSTS if row.get(key) is not None}
     columns = {key: row[key] for key in shown.task.settings if row[key] is not None}
     settings = columns | about.get("settings", {})
-    files = {title(key): row[key] for key in ("model", "evaluation", "predictions", "split_table")}
+    files = {"Model as tested; it links to other results": row["model"]}
+    files |= {title(key): row[key] for key in ("evaluation", "predictions", "split_table")}
     code = {"Code fingerprint": short_hash(made.get("code"))}
     blocks = [
         Facts("Costs", costs),

@@ -12,6 +12,7 @@ from wordwood.report.wording import detector_title
 Link = tuple[str, str]
 # Each task's tabs, in the order of the tasks; and the pages of figures.
 Contents = dict[str, list]
+_LEADING = ("ap", "ap50", "objects", "found_at_threshold", "false_alarms_at_threshold", "threshold")
 
 
 def results(study: StudyPages, contents: Contents) -> list:
@@ -23,7 +24,8 @@ def results(study: StudyPages, contents: Contents) -> list:
     blocks: list = [Cards(cards)] if cards else []
     if detectors := study.summary.detectors:
         numbers = [{k: v for k, v in row.items() if field_of(v).numeric} for row in detectors]
-        header = ["detector", *sorted(keys_of(numbers), key=lambda key: key not in ("ap", "ap50"))]
+        found = keys_of(numbers)
+        header = list(dict.fromkeys(["detector", *(k for k in _LEADING if k in found), *found]))
         rows = [[field_of(row.get(key), key) for key in header] for row in detectors]
         blocks.append(Table("Detectors", list(map(detector_title, header)), rows, detectors))
     return blocks + ([Links(contents["figures"])] if contents["figures"] else [])

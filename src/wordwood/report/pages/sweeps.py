@@ -11,11 +11,11 @@ from wordwood.figures import Axis, Chart, Section, Series, Table
 from wordwood.report.elements import HeatMap, field_of
 from wordwood.report.sitemap import StudyPages
 from wordwood.report.tasks import ScoredCell, Task, sweeping, varying
-from wordwood.report.wording import setting, title, written
+from wordwood.report.wording import TIMES, setting, title, written
 
 _SIZES = ("depth", "trees")
-_COSTS = ("train_seconds", "seconds_per_image", "model_bytes")
-MAX_REPLICATED = 12
+_COSTS = ("train_seconds", TIMES[0], "model_bytes")
+REPLICATED_A_CHART, MAX_REPLICATED = 12, 48
 
 
 @dataclass
@@ -38,8 +38,12 @@ def sections(study: StudyPages, task: Task) -> list[Section]:
     return found + _replicas(study, task)
 
 
-def _order(sweep: Sweep) -> tuple[bool, int]:
-    return sweep.column != "depth", -max(map(len, sweep.lines.values()))
+def _order(sweep: Sweep) -> tuple[bool, bool, int]:
+    return (
+        sweep.column != "train_size",
+        sweep.column != "depth",
+        -max(map(len, sweep.lines.values())),
+    )
 
 
 def _sweeps(study: StudyPages, task: Task) -> Iterator[Sweep]:
@@ -68,7 +72,7 @@ def _sweep(task: Task, column: str, family: list[list[ScoredCell]]) -> Sweep:
         others = [key for key in varying([e.mean for e in own], task.settings) if key != column]
         by_trees = len(family) == 1 and "trees" in others
         others = [key for key in others if not (by_trees and key == "trees")]
-        best = next(cell.mean for cell in task.ranked if cell.mean["method"] == method)
+        best = task.best[method].mean
         if others:
             held.append(" ".join([method, *(setting(key, best[key]) for key in others)]))
         groups = defaultdict(list)
@@ -111,13 +115,21 @@ def _section(
     if sweep.column == "depth" and len(sweep.methods) == 1 and len(sweep.lines) > 1:
         blocks.append(_heat_map(study, task, cells))
     listed = measures if full else [key for key in measures if key not in _COSTS][:3]
+    listed = ["train_samples"] * (sweep.column == "train_size") + listed
     rows = [[study.name_field(cell), *(study.field(cell, key) for key in listed)] for cell in cells]
-    header, csv_rows = ["Model", *map(title, listed)], [cell.mean for cell in cells]
+    header, csv_rows = ["Model", *map(title, listed)], [cell.record for cell in cells]
     blocks.append(Table(f"By {sweep.column}", header, rows, csv_rows, folded=full))
-    text = f"Other settings are those of the best cell: {'; '.join(sweep.held)}. "
+    text = f"Other settings are those with the best test score: {'; '.join(sweep.held)}. "
     spread = "Bars are ± 1 sd over replicas." if any(e.rows[1:] for e in cells) else ""
     heading = f"{title(sweep.column)}: {', '.join(sweep.methods)}"
-    return Section(heading, (text if sweep.held else "") + spread, blocks)
+    text = text * bool(sweep.held) + spread
+    if sweep.column == "train_size":
+        heading = f"Learning curve: {', '.join(sweep.methods)}"
+        text = (
+            "N is split.train. Each training set lies within the next, and all share one test set. "
+            f"If a line still improves at its end, more samples are likely to help. {text}"
+        )
+    return Section(heading, text, blocks)
 
 
 def _chart(study: StudyPages, sweep: Sweep, measure: str) -> Chart:
@@ -133,14 +145,12 @@ def _chart(study: StudyPages, sweep: Sweep, measure: str) -> Chart:
     for label, line in sweep.lines.items():
         line = sorted(line, key=lambda cell: values.index(cell.mean[column]))
         places = [e.mean[column] if numeric else values.index(e.mean[column]) for e in line]
-        links = [
-            (study.href(e.rows, measure), f"{e.name}: {written(measure, e.mean[measure])}")
-            for e in line
-        ]
+        links = [(study.href(cell.rows, measure), cell.name) for cell in line]
         sd = [cell.mean[f"{measure}_sd"] or 0 for cell in line]
         words = sum(not field_of(cell.mean[column]).numeric for cell in line)
         heights = [cell.mean[measure] for cell in line]
-        series.append(Series(label, places, heights, sd, words < len(line), links, words))
+        style = words < len(line), links, words, line[0].mean["method"]
+        series.append(Series(label, places, heights, sd, *style))
     costs = [cell.mean[measure] for cell in cells]
     y = Axis(title(measure), measure, log=measure in _COSTS and max(costs) > 30 * min(costs))
     return Chart(title(measure), x, y, series)
@@ -168,26 +178,39 @@ def _heat_map(study: StudyPages, task: Task, cells: list[ScoredCell]) -> HeatMap
 
 
 def _replicas(study: StudyPages, task: Task) -> list[Section]:
-    cells = [cell for cell in task.by_interest if cell.rows[1:]][:MAX_REPLICATED]
-    if not cells:
-        return []
     score = task.score
-    pairs = [(index, row) for index, cell in enumerate(cells) for row in cell.rows]
-    links = [(study.href([row], score), f"replica {row['replica']}") for _, row in pairs]
-    line = Series("replica", [i for i, _ in pairs], [r[score] for _, r in pairs], (), False, links)
-    x = Axis("", categories=[cell.name for cell in cells])
+    cells = [cell for cell in task.by_interest if cell.rows[1:]]
+    cells.sort(key=lambda cell: not cell.mean[f"{score}_sd"])
     rows = [
         [study.name_field(cell), field_of(len(cell.rows)), study.field(cell, score)]
         + [field_of(pick(row[score] for row in cell.rows), score) for pick in (min, max)]
         for cell in cells
     ]
-    return [
-        Section(
-            "Replicas",
-            "Each point is one split of the data, or one random draw of a method's own.",
-            [
-                Chart(f"{title(score)} of each replica", x, Axis(title(score), score), [line]),
-                Table("Replicas", ["Model", "Replicas", "Mean ± sd", "Lowest", "Highest"], rows),
-            ],
-        )
+    records = [
+        {"model": cell.name, "replicas": len(cell.rows), "mean": row[2].value}
+        | {"sd": cell.mean[f"{score}_sd"], "lowest": row[3].value, "highest": row[4].value}
+        for cell, row in zip(cells, rows, strict=True)
     ]
+    table = Table(
+        "Replicas", ["Model", "Replicas", "Mean ± sd", "Lowest", "Highest"], rows, records
+    )
+    starts = range(0, min(len(cells), MAX_REPLICATED), REPLICATED_A_CHART)
+    charts = [_scatter(study, score, cells[at : at + REPLICATED_A_CHART]) for at in starts]
+    text = "Each point is one split of the data, or one random draw of a method's own."
+    if len(cells) > MAX_REPLICATED:
+        text += (
+            f" {MAX_REPLICATED} of the {len(cells):,} cells are drawn, those that vary first; the "
+            "table has all."
+        )
+    return [Section("Replicas", text, [*charts, table])] if cells else []
+
+
+def _scatter(study: StudyPages, score: str, cells: list[ScoredCell]) -> Chart:
+    lines = []
+    for method in dict.fromkeys(cell.mean["method"] for cell in cells):
+        own = [(i, c, r) for i, c in enumerate(cells) for r in c.rows if r["method"] == method]
+        links = [(study.href([r], score), f"{c.name}, replica {r['replica']}") for _, c, r in own]
+        x, y = [index for index, _, _ in own], [row[score] for _, _, row in own]
+        lines.append(Series(method, x, y, (), False, links, method=method))
+    names = Axis("", categories=[cell.name for cell in cells])
+    return Chart(f"{title(score)} of each replica", names, Axis(title(score), score), lines)

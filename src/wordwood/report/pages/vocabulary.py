@@ -60,8 +60,8 @@ def sections(
         f"{len(words):,} of {found['size']:,} words, in the order of {measure}. Patches are cut "
         f"from {found['scanned']} test images; a word that is rare in them has blanks."
     )
-    table = Table("Words", ["Word", "Usefulness", "Commonest in"], rows, folded=True)
-    return [Section("", text, [table, Words(words, SHEET_ROWS)])]
+    table = Table("Words", ["Word", "Usefulness", "Commonest in"], rows)
+    return [Section("", text, [Words(words, SHEET_ROWS, table)])]
 
 
 def _stored(shown: ModelPages, name: str) -> Any:
