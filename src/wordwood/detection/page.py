@@ -59,7 +59,7 @@ def _results(tested: Mapping[str, Detections]) -> Section:
     _, least, hits, false_alarms, *_ = rows[0]
     text = (
         f"{hits:,} of {len(own.truth):,} objects in {len(own.names):,} scenes are found, with "
-        f"{false_alarms:,} false alarms, among boxes that score at least {least:.4g}. That gives "
+        f"{false_alarms:,} false, among boxes that score at least {least:.4g}. That gives "
         "the best F1 on these scenes. A box is right if its intersection over union (IoU) with an "
         f"unclaimed true box is at least {MIN_OVERLAP}, unless a column says otherwise. "
         "Times are for one thread."

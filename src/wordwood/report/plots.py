@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from wordwood import registry
+from wordwood.evaluation.summary import COSTS
 from wordwood.figures import Axis, Chart, Series
 from wordwood.report.elements import SHADES, HeatMap
 from wordwood.report.wording import SHARES, printable, written
@@ -170,6 +171,8 @@ def _scale(axes: Axes, which: str, axis: Axis, values: Sequence[float]) -> None:
     if axis.log and positive:
         getattr(axes, f"set_{which}scale")("log", nonpositive="mask")
         decades = math.log10(max(positive) / min(positive))
+        if decades < 0.1:  # or noise would look like a difference, between ticks that read alike
+            getattr(axes, f"set_{which}lim")(min(positive) / 1.3, max(positive) * 1.3)
         steps = (1,) if decades > 2 else (1, 3) if decades > 1.2 else (1, 2, 5)
         narrow = ticker.MaxNLocator(4)
         ruler.set_major_locator(ticker.LogLocator(subs=steps) if decades > 0.7 else narrow)
@@ -178,7 +181,9 @@ def _scale(axes: Axes, which: str, axis: Axis, values: Sequence[float]) -> None:
         whole = all(float(value).is_integer() for value in values) and axis.column not in SHARES
         ruler.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
         low, high = ruler.get_view_interval()
-        if len(values) and min(values) >= 0 and (top := _top(axis, max(values))):
+        if axis.column in COSTS:
+            getattr(axes, f"set_{which}lim")(0, 1.05 * high)
+        elif len(values) and min(values) >= 0 and (top := _top(axis, max(values))):
             getattr(axes, f"set_{which}lim")(max(low, -1e-9), min(high, top + 1e-9))
     ruler.set_major_formatter(_formatter(axis.column, ruler.get_scale() == "log"))
 

@@ -10,7 +10,7 @@ from wordwood.report.tasks import ScoredCell, Task
 from wordwood.report.wording import TIMES, interval, signed, title, with_spread, written
 
 _COSTS = ("operations_per_image", TIMES[0], "model_bytes", "train_seconds")
-_PAIRED = ["From the leader", "Its 95% interval"]
+_PAIRED = ["From the leader", "Its 95% interval", "Verdict"]
 
 
 def headline_card(study: StudyPages, task: Task, label: str) -> Card:
@@ -77,14 +77,15 @@ def _verdict(task: Task) -> str:
 def _paired(task: Task, cell: ScoredCell) -> list[Field]:
     mean, score = cell.mean, task.score
     if cell is task.leader and task.cells[1:]:
-        return [Field("", 0.0, badge="leader"), Field("")]
+        return [Field("", 0.0), Field(""), Field("", badge="leader")]
     if "difference_low" not in mean:
-        return [field_of(None)] * 2
+        return [field_of(None)] * 3
     own, low, high = (signed(score, mean[key]) for key in DIFFERENCE[:3])
-    badge = "can't be told apart" * mean["like_leader"]
+    alike = Field("", badge="can't be told apart", faint=True)
     return [
         Field(own, mean["difference"]),
-        Field(f"{low} to {high}", mean["difference_low"], badge=badge, faint=True),
+        Field(f"{low} to {high}", mean["difference_low"]),
+        alike if mean["like_leader"] else Field("worse"),
     ]
 
 

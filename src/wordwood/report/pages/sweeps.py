@@ -14,7 +14,7 @@ from wordwood.report.tasks import ScoredCell, Task, sweeping, varying
 from wordwood.report.wording import TIMES, setting, title, written
 
 _SIZES = ("depth", "trees")
-_COSTS = ("train_seconds", TIMES[0], "model_bytes")
+_COSTS = ("train_seconds", *TIMES, "model_bytes")
 REPLICATED_A_CHART, MAX_REPLICATED = 12, 48
 
 
@@ -73,13 +73,18 @@ def _sweep(task: Task, column: str, family: list[list[ScoredCell]]) -> Sweep:
         by_trees = len(family) == 1 and "trees" in others
         others = [key for key in others if not (by_trees and key == "trees")]
         best = task.best[method].mean
-        if others:
-            held.append(" ".join([method, *(setting(key, best[key]) for key in others)]))
         groups = defaultdict(list)
         for cell in own:
             groups[setting("trees", cell.mean["trees"]) if by_trees else method].append(cell)
         for label, cells in groups.items():
             lines[label] = _nearest(task, cells, column, {key: best[key] for key in others})
+        used = {k: {c.mean[k] for label in groups for c in lines[label]} - {None} for k in others}
+        words = [
+            setting(key, *values) if len(values) == 1 else f"{key} varies"
+            for key, values in used.items()
+            if values
+        ]
+        held += [" ".join([method, *words])] * bool(words)
     methods = [own[0].mean["method"] for own in family]
     return Sweep(methods, column, lines, held)
 
