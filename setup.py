@@ -2,14 +2,12 @@
 
 import runpy
 import shutil
-import tempfile
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
-from setuptools.errors import CompileError, LinkError
 
 SOURCE = Path("src")
 # Cython's code for memory views, which is otherwise most of each module, and of its compile time.
@@ -28,6 +26,7 @@ def extension(pyx: Path) -> Extension:
         depends=[str(header) for header in SOURCE.rglob("*.h")],
         define_macros=[("WW_SOURCE_DIGEST", f'"{kernel_digest(pyx)}"')],
         extra_compile_args=list(FLAGS),
+        extra_link_args=["-pthread"],
     )
 
 
@@ -35,10 +34,6 @@ class BuildKernels(build_ext):
     def run(self) -> None:
         self.in_tree = self.inplace or self.editable_mode  # setuptools clears `inplace` to build
         super().run()
-
-    def build_extensions(self) -> None:
-        self.openmp = self.openmp_flags()
-        super().build_extensions()
 
     def build_extension(self, ext: Extension) -> None:
         built = Path(self.get_ext_fullpath(ext.name))
@@ -56,22 +51,7 @@ class BuildKernels(build_ext):
             shutil.copy2(beside_source, built)
             return
         built.unlink(missing_ok=True)
-        ext.extra_compile_args += self.openmp
-        ext.extra_link_args += self.openmp
         super().build_extension(ext)
-
-    def openmp_flags(self) -> list[str]:
-        """Apple's compiler has no OpenMP; its kernels then use one thread a job."""
-        with tempfile.TemporaryDirectory() as folder:
-            probe = Path(folder, "probe.c")
-            probe.write_text("#include <omp.h>\nint main(void) { return omp_get_thread_num(); }\n")
-            try:
-                objects = self.compiler.compile([str(probe)], folder, extra_postargs=["-fopenmp"])
-                self.compiler.link_executable(objects, "probe", folder, extra_postargs=["-fopenmp"])
-            except (CompileError, LinkError):
-                self.warn("this compiler has no OpenMP: kernels will use one thread")
-                return []
-        return ["-fopenmp"]
 
 
 class BundleWorkflow(build_py):

@@ -14,9 +14,9 @@ def usable_cores() -> int:
 
 def thread_count(n_jobs: int | None) -> int:
     """Threads for scikit-learn's `n_jobs` (None is 1, -1 is all), capped to the usable cores."""
-    cores = usable_cores()
-    if n_jobs is None:
+    if n_jobs is None or n_jobs == 1:
         return 1
+    cores = usable_cores()
     return max(1, min(cores, n_jobs if n_jobs > 0 else cores + 1 + n_jobs))
 
 

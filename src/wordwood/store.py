@@ -206,6 +206,9 @@ def narrowed(values: np.ndarray) -> np.ndarray:
     """`values` in the smallest type that holds them exactly."""
     if values.size == 0:
         return values
+    head = values[:1] if values.ndim == 2 and len(values) > 1 and values.dtype.kind == "f" else None
+    if head is not None and narrowed(head).dtype == values.dtype:  # which settles it
+        return values
     low, high = values.min(), values.max()
     if low >= 0 and high < 2**32:
         whole = values.astype(np.min_scalar_type(int(high)))

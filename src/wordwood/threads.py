@@ -1,4 +1,7 @@
-"""Threads over independent pieces of work."""
+"""Threads over independent pieces of work.
+
+They are Python's, and end with each call. OpenMP's would hang a forked child, and ignore Ctrl-C.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +17,8 @@ def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterat
     if threads <= 1:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads)
+    try:
         pending: deque[Future[R]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
@@ -22,3 +26,15 @@ def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterat
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def in_parts(work: Callable[[int, int], object], count: int, size: int, threads: int) -> None:
+    """`work(begin, end)` for each `size` of `count` items."""
+    if count <= size:
+        if count:
+            work(0, count)
+        return
+    starts = range(0, count, size)
+    deque(in_order(lambda begin: work(begin, min(begin + size, count)), starts, threads), 0)

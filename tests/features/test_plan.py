@@ -85,7 +85,7 @@ def test_editing_a_test_image_redoes_only_its_shard(images):
     make(*files(plan(sharded)[1]))
     Image.fromarray(stripes(1, np.random.default_rng(9))).save(images / "b" / "8.png")
     _, (point,) = plan(sharded)
-    assert make(point.train, point.test) == ["encode", "gather"]
+    assert make(point.train, point.test) == ["encode", "pick"]
     _, (whole,) = plan()
     assert make(whole.test) == ["encode"]
     np.testing.assert_array_equal(Matrix(point.test.path).raw(), Matrix(whole.test.path).raw())

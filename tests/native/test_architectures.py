@@ -15,7 +15,7 @@ from support import ROOT
 
 DRIVERS = sorted(Path(__file__).with_name("drivers").glob("*.c"))
 OTHER = "aarch64" if platform.machine() == "x86_64" else "x86_64"
-FLAGS = ["-O2", "-ffp-contract=off", "-Wno-psabi", f"-I{ROOT / 'src' / 'wordwood'}"]
+FLAGS = ["-O2", "-pthread", "-ffp-contract=off", "-Wno-psabi", f"-I{ROOT / 'src' / 'wordwood'}"]
 
 
 def checksums(driver, program, compiler, emulator=()):

@@ -36,3 +36,14 @@ def test_chunks_give_the_codes_of_the_whole():
     rows = np.random.default_rng(0).normal(size=(20_000, 2)).astype(np.float32)
     edges = find_edges(np.array_split(rows, 7), rows.shape)
     np.testing.assert_array_equal(apply_edges(rows, edges), coded(rows)[0])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_counts_are_coded_as_any_other_values_are(dtype):
+    rng = np.random.default_rng(0)
+    columns = [rng.poisson(3, 900) * 7, np.arange(900) % 256, np.full(900, 9), rng.poisson(1, 900)]
+    rows = np.column_stack(columns).astype(dtype)
+    for last in (0, 0.5, -1, 256):
+        rows[-1, -1] = last
+        edges = find_edges([rows], rows.shape)
+        np.testing.assert_equal(coded(rows), (apply_edges(rows, edges), edges))

@@ -97,24 +97,8 @@ rule vectors:
     shell: RUN_STAGE
 
 
-rule gather:
-    """Pick the rows of some samples out of other features files."""
-    input:
-        samples=upstream("samples"),
-        sources=upstream("sources"),
-        spec=spec_file,
-    output:
-        result("gather", "features.h5"),
-    log: LOG
-    threads: threads
-    resources: **NEEDS
-    group: small_jobs
-    conda: ENVIRONMENT
-    shell: RUN_STAGE
-
-
 rule pick:
-    """Note where the rows of a fold are, instead of copying them."""
+    """Note where the rows of a fold or of several shards are, instead of copying them."""
     input:
         samples=upstream("samples"),
         sources=upstream("sources"),

@@ -63,15 +63,25 @@ def read_pixels(
     path: str | os.PathLike[str], colour: bool, max_side: int | None, reading: Reading
 ) -> np.ndarray:
     def reduce(image: Image.Image) -> None:
-        longest = max(image.size)
-        side = min(max_side or longest, longest)
-        if longest > _STRIP_ASPECT * min(image.size):
-            side = min(longest, max(side, _STRIP_WIDTH * longest // min(image.size)))
-        width, height = (max(1, n * side // longest) for n in image.size)
-        image.draft("RGB" if colour or reading.bands else "L", (width, height))
+        image.draft("RGB" if colour or reading.bands else "L", least_size(image.size, max_side))
 
     with opened(path) as stream:
         return as_array(decode(stream, reading, reduce)[0], colour, reading)
+
+
+def least_size(size: tuple[int, int], max_side: int | None) -> tuple[int, int]:
+    """That a JPEG may be reduced to."""
+    longest = max(size)
+    side = min(max_side or longest, longest)
+    if longest > _STRIP_ASPECT * min(size):
+        side = min(longest, max(side, _STRIP_WIDTH * longest // min(size)))
+    return max(1, size[0] * side // longest), max(1, size[1] * side // longest)
+
+
+def reduction(size: tuple[int, int], max_side: int | None) -> int:
+    """By how much it then is."""
+    most = min(n // least for n, least in zip(size, least_size(size, max_side), strict=True))
+    return min(8, 1 << (most.bit_length() - 1))
 
 
 def as_array(decoded: Image.Image | Raster, colour: bool, reading: Reading) -> np.ndarray:
@@ -131,9 +141,7 @@ def from_pillow(image: Image.Image, reading: Reading = DEFAULT) -> Image.Image |
     stream = getattr(image, "fp", None)
     sixteen_bits = image.format in ("PNG", "TIFF") and ";16" in str(getattr(image, "tile", ""))
     image.load()  # this already turns a TIFF, and drops its orientation tag
-    orientation = 1
-    with suppress(Exception):  # damaged metadata leaves the pixels good
-        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    orientation = orientation_of(image)
     if reading.version == 1:
         image = deep_version1.eight_bit_picture(image, stream, sixteen_bits)
     elif sixteen_bits and stream and image.format == "PNG":
@@ -148,8 +156,17 @@ def from_pillow(image: Image.Image, reading: Reading = DEFAULT) -> Image.Image |
         return from_array(upright(values, orientation), reading)
     if reading.alpha == "ignore" and image.has_transparency_data:
         image = Image.fromarray(np.asarray(image.convert("RGBA"))[..., :3])
-    picture = on_white(image, strict=reading.version > 1)
+    return turned(on_white(image, strict=reading.version > 1), orientation)
+
+
+def turned(picture: Image.Image, orientation: int) -> Image.Image:
     return picture.transpose(_TURNS[orientation]) if orientation in _TURNS else picture
+
+
+def orientation_of(image: Image.Image) -> int:
+    with suppress(Exception):  # damaged metadata leaves the pixels good
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
+    return 1
 
 
 def from_array(values: np.ndarray, reading: Reading) -> Raster:

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from wordwood.checksums import checksum
+from wordwood.datasets import previews
 from wordwood.datasets.decoding import opened, read_pixels
 from wordwood.datasets.digests import stack_digests
 from wordwood.datasets.idx import read_idx
@@ -27,6 +28,7 @@ class Images(Sequence[np.ndarray]):
         self.reading = Reading.of(samples.layout)
         self._stacks: dict[str, np.ndarray] = {}
         self._lock = threading.Lock()
+        self.spared: list[float] = []  # the seconds of decoding that each preview saved
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -35,12 +37,18 @@ class Images(Sequence[np.ndarray]):
         samples = self.samples
         if isinstance(index, slice):
             part = Images(samples.take(index), self.colour, self.max_side)
-            part._stacks, part._lock = self._stacks, self._lock
+            part._stacks, part._lock, part.spared = self._stacks, self._lock, self.spared
             return part
         path, row = samples.paths[samples.file[index]], samples.row[index]
         if row < 0:
-            image = read_pixels(path, self.colour, self.max_side, self.reading)
-            if expected := samples.checksums.get(path):
+            expected = samples.checksums.get(path)
+            preview = expected and previews.applies(self.reading) and previews.recall(expected)
+            if preview and preview.serves(self.max_side):
+                image = preview.pixels(self.colour)
+                self.spared.append(preview.seconds)
+            else:
+                image = read_pixels(path, self.colour, self.max_side, self.reading)
+            if expected:
                 with opened(path) as stream:
                     found = checksum(stream)
                 if found != expected:

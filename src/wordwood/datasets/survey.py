@@ -15,7 +15,7 @@ from PIL import Image
 
 from wordwood.cache import CACHE, remembered
 from wordwood.checksums import checksum
-from wordwood.datasets import looks
+from wordwood.datasets import looks, previews
 from wordwood.datasets.decoding import UnreadableImage, decode, on_white, opened
 from wordwood.datasets.digests import image_digest, stack_digests, values_digest
 from wordwood.datasets.idx import read_idx
@@ -67,7 +67,7 @@ def survey_images(
                 small[rows], facts[rows] = found["thumbnails"], found["facts"]
                 faults |= {int(rows[int(row)]): cause for row, cause in found["faults"].items()}
         else:
-            faults = examine_files(source, paths, new, reading, small, facts)
+            faults = examine_files(source, paths, new, reading, small, facts, keep=bool(cache))
     finally:  # an interrupted survey keeps its work too
         if store and facts["digest"][new].any():
             CACHE.write(store, {"stamps": stamps, "facts": facts, "thumbnails": small})
@@ -82,14 +82,20 @@ def examine_files(
     small: np.ndarray,
     facts: np.ndarray,
     threads: int = MAX_THREADS,
+    keep: bool = True,
 ) -> dict[int, str]:
-    """Fill in the `new` rows of the thumbnails and facts. Returns the causes of failures."""
+    """Fill in the `new` rows of the thumbnails and facts. Returns the causes of failures.
+
+    `keep` stores the previews of large photos.
+    """
     faults = {}
 
     def examine(batch: np.ndarray) -> None:
         for index in batch.tolist():
             try:
-                small[index], facts[index] = look_at(paths[index], reading)
+                small[index], facts[index], preview = look_at(paths[index], reading)
+                if preview and keep:
+                    preview.save(int(facts["checksum"][index]))
             except UnreadableImage as fault:
                 faults[index] = fault.cause
 
@@ -105,8 +111,10 @@ def examine_files(
     return faults
 
 
-def look_at(path: str, reading: Reading = DEFAULT) -> tuple[np.ndarray, np.ndarray]:
-    """A file's thumbnail and FACTS. Decoding all its pixels also proves it whole."""
+def look_at(
+    path: str, reading: Reading = DEFAULT
+) -> tuple[np.ndarray, np.ndarray, previews.Preview | None]:
+    """A file's thumbnail, FACTS and preview. Decoding it, at any size, also proves it whole."""
     facts, factor = np.zeros((), FACTS), 1
 
     def halve(image: Image.Image) -> None:
@@ -118,7 +126,13 @@ def look_at(path: str, reading: Reading = DEFAULT) -> tuple[np.ndarray, np.ndarr
     with opened(path) as stream:
         facts["checksum"] = checksum(stream)
         stream.seek(0)
-        picture, facts["more"] = decode(stream, reading, halve)
+        if preview := previews.decode(stream) if previews.applies(reading) else None:
+            picture: Image.Image | Raster = (grey := preview.picture.getchannel(0))
+            # Its scans tell it from any other photo, and its pixels which way up it is.
+            facts["digest"] = checksum(stream) ^ image_digest(grey)
+        else:
+            stream.seek(0)
+            picture, facts["more"] = decode(stream, reading, halve)
         if isinstance(raster := picture, Raster):
             facts["deep"], facts["bands"], facts["rgb"] = raster.deep, raster.n_bands, raster.rgb
             facts["lows"], facts["highs"] = raster.ends
@@ -129,9 +143,11 @@ def look_at(path: str, reading: Reading = DEFAULT) -> tuple[np.ndarray, np.ndarr
         assert isinstance(picture, Image.Image)
         small = looks.thumbnail(picture)
         facts["digest"] = facts["digest"] or image_digest(picture)
-        facts["width"], facts["height"] = np.multiply(picture.size, factor)
+        facts["width"], facts["height"] = (
+            preview.upright_size if preview else np.multiply(picture.size, factor)
+        )
         facts["contrast"], facts["flatness"] = looks.contrast(small), looks.flatness(picture)
-        return small, facts
+        return small, facts, preview
 
 
 def survey_stack(path: str, cache: Path | None) -> Looks:

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "native/simd.h"
+#include "native/together.h"
 
 typedef struct {
     uint8_t picks[16];  /* bytes of the blended row, from `first`: two sources a pixel */
@@ -83,6 +84,29 @@ WW_RESAMPLE_TARGET static void ww_resample_row_vector(const uint8_t *upper, cons
 #define ww_resample_row_vector ww_resample_row_portable
 #endif
 
+typedef struct {
+    const uint8_t *image;
+    const ww_quad *quads;
+    uint8_t *out;
+    int simd, width, height, to_height, border_y, columns, rows, next;
+} ww_resampling;
+
+static void *ww_resample_rows(void *shared) {
+    ww_resampling *job = shared;
+    const int width = job->width;
+    int16_t *blend = calloc((size_t)width + 8, sizeof *blend);
+    for (int first; blend && (first = WW_NEXT(job->next, 64)) < job->rows;)
+        for (int y = first; y < first + 64 && y < job->rows; y++) {
+            const int64_t place = ww_source_place(y - job->border_y, job->height, job->to_height);
+            const uint8_t *upper = job->image + place / 128 * width;
+            (job->simd == WW_PORTABLE ? ww_resample_row_portable : ww_resample_row_vector)(
+                upper, place % 128 ? upper + width : upper, place % 128, width, blend, job->quads, 0,
+                job->columns, job->out + (size_t)y * job->columns);
+        }
+    free(blend);
+    return NULL;
+}
+
 /* `out` is (to_height + 2 border_y) × (to_width + 2 border_x), and `width` at most 2 `to_width`.
  * Returns 0 if memory ran out. */
 static int ww_resample(int simd, int threads, const uint8_t *image, int width, int height,
@@ -98,24 +122,10 @@ static int ww_resample(int simd, int threads, const uint8_t *image, int width, i
             quad->picks[x % 4 * 4 + byte] = 2 * (place / 128 - quad->first) + byte;
         quad->weights[x % 4 * 2] = 128 - place % 128, quad->weights[x % 4 * 2 + 1] = place % 128;
     }
-    int failed = 0;
-#pragma omp parallel num_threads((size_t)rows * columns > 200000 ? threads : 1) reduction(| : failed)
-    {
-        int16_t *blend = calloc((size_t)width + 8, sizeof *blend);
-        failed = !blend;
-#pragma omp for
-        for (int y = 0; y < rows; y++) {
-            const int64_t place = ww_source_place(y - border_y, height, to_height);
-            const uint8_t *upper = image + place / 128 * width;
-            if (blend)
-                (simd == WW_PORTABLE ? ww_resample_row_portable : ww_resample_row_vector)(
-                    upper, place % 128 ? upper + width : upper, place % 128, width, blend, quads, 0,
-                    columns, out + (size_t)y * columns);
-        }
-        free(blend);
-    }
+    ww_resampling job = {image, quads, out, simd, width, height, to_height, border_y, columns, rows, 0};
+    ww_together(ww_resample_rows, &job, (size_t)rows * columns > 1000000 ? threads : 1);
     free(quads);
-    return !failed;
+    return job.next >= rows;
 }
 
 #endif

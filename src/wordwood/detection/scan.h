@@ -14,6 +14,7 @@
 #include <string.h>
 
 #include "native/simd.h"
+#include "native/together.h"
 
 enum { WW_TILE_WIDTH = 128, WW_TILE_HEIGHT = 256, WW_STRIP = 12, WW_WIDEST = 16, WW_TOGETHER = 4 };
 
@@ -196,6 +197,42 @@ static int ww_place_nodes(const ww_cascade *cascade, int stride, int32_t diamond
     return branching;
 }
 
+typedef struct {
+    const ww_scan_plan *plan;
+    int64_t *alive;
+    ww_hit *hits;
+    int64_t capacity, found;
+    size_t cells; /* of each of a tile's tables */
+    int simd, columns, rows, across, n_tiles, next;
+} ww_scanning;
+
+static void *ww_scan_tiles(void *shared) {
+    ww_scanning *job = shared;
+    const ww_cascade *cascade = job->plan->cascade;
+    const size_t cells = job->cells;
+    uint32_t *tables = aligned_alloc(64, (cascade->tilted ? 3 : 2) * cells * sizeof *tables);
+    int64_t *counts = calloc(cascade->n_stages + 1, sizeof *counts);
+    ww_hit *own = malloc(WW_TILE_WIDTH * WW_TILE_HEIGHT * sizeof *own);
+    for (int index; tables && counts && own && (index = WW_NEXT(job->next, 1)) < job->n_tiles;) {
+        ww_scan_tile tile = {.x = index % job->across * WW_TILE_WIDTH,
+                             .y = index / job->across * WW_TILE_HEIGHT,
+                             /* Column 1, where stores begin, is aligned. */
+                             .sums = tables + WW_WIDEST - 1,
+                             .squares = tables + cells + WW_WIDEST - 1,
+                             .diamonds = cascade->tilted ? tables + 2 * cells + WW_WIDEST - 1 : NULL,
+                             .alive = counts,
+                             .hits = own};
+        tile.columns = job->columns - tile.x < WW_TILE_WIDTH ? job->columns - tile.x : WW_TILE_WIDTH;
+        tile.rows = job->rows - tile.y < WW_TILE_HEIGHT ? job->rows - tile.y : WW_TILE_HEIGHT;
+        ww_scan_one_tile(job->simd, job->plan, &tile);
+        int64_t start = WW_NEXT(job->found, tile.n_hits);
+        for (int h = 0; h < tile.n_hits && start + h < job->capacity; h++) job->hits[start + h] = own[h];
+    }
+    for (int stage = 0; counts && stage <= cascade->n_stages; stage++) WW_NEXT(job->alive[stage], counts[stage]);
+    free(tables), free(counts), free(own);
+    return NULL;
+}
+
 /* Scans an image that is at least as large as the window. About `share` / 2^32 of the hits are
  * drawn; their number is returned, or -1 if memory ran out. The first `capacity` to be found are
  * written to `hits`, in no fixed order. `alive` (n_stages + 1 counts) is added to. */
@@ -211,39 +248,10 @@ static int64_t ww_scan(int simd, int threads, const ww_cascade *cascade, const u
     if (!nodes) return -1;
     const int branching = ww_place_nodes(cascade, stride, 2 * cells, nodes);
     const ww_scan_plan plan = {cascade, nodes, branching, image, width, stride, share, salt};
-    int64_t found = 0;
-    int failed = 0;
-    if (threads > across * down) threads = across * down;
-
-#pragma omp parallel num_threads(threads) reduction(| : failed)
-    {
-        uint32_t *tables = aligned_alloc(64, (cascade->tilted ? 3 : 2) * cells * sizeof *tables);
-        int64_t *counts = calloc(cascade->n_stages + 1, sizeof *counts);
-        ww_hit *own = malloc(WW_TILE_WIDTH * WW_TILE_HEIGHT * sizeof *own);
-        failed = !tables || !counts || !own;
-#pragma omp for schedule(dynamic)
-        for (int index = 0; index < across * down; index++) {
-            if (failed) continue;
-            ww_scan_tile tile = {.x = index % across * WW_TILE_WIDTH,
-                                 .y = index / across * WW_TILE_HEIGHT,
-                                 /* Column 1, where stores begin, is aligned. */
-                                 .sums = tables + WW_WIDEST - 1,
-                                 .squares = tables + cells + WW_WIDEST - 1,
-                                 .diamonds = cascade->tilted ? tables + 2 * cells + WW_WIDEST - 1 : NULL,
-                                 .alive = counts,
-                                 .hits = own};
-            tile.columns = columns - tile.x < WW_TILE_WIDTH ? columns - tile.x : WW_TILE_WIDTH;
-            tile.rows = rows - tile.y < WW_TILE_HEIGHT ? rows - tile.y : WW_TILE_HEIGHT;
-            ww_scan_one_tile(simd, &plan, &tile);
-            int64_t start = __atomic_fetch_add(&found, tile.n_hits, __ATOMIC_RELAXED);
-            for (int h = 0; h < tile.n_hits && start + h < capacity; h++) hits[start + h] = own[h];
-        }
-        for (int stage = 0; !failed && stage <= cascade->n_stages; stage++)
-            __atomic_fetch_add(alive + stage, counts[stage], __ATOMIC_RELAXED);
-        free(tables), free(counts), free(own);
-    }
+    ww_scanning job = {&plan, alive, hits, capacity, 0, cells, simd, columns, rows, across, across * down, 0};
+    ww_together(ww_scan_tiles, &job, threads < job.n_tiles / 2 ? threads : job.n_tiles / 2);
     free(nodes);
-    return failed ? -1 : found;
+    return job.next < job.n_tiles ? -1 : job.found;
 }
 
 #endif

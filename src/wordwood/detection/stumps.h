@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "native/simd.h"
+#include "native/together.h"
 
 enum { WW_MAX_BINS = 256 };
 #define WW_HAAR_UNIT 524288.0f /* normalised values stay below 2^11, so ranges fit 31 bits */
@@ -96,6 +97,24 @@ WW_STUMP_PATH(ww_best_stump_avx2, WW_TARGET_AVX2)
 WW_STUMP_PATH(ww_best_stump_avx512, WW_TARGET_AVX512)
 #endif
 
+typedef struct {
+    __typeof__(ww_best_stump_baseline) *best_stump;
+    const ww_stump_task *task;
+    const int32_t *features;
+    float *gains, *thresholds;
+    int count, next;
+} ww_stump_search;
+
+static void *ww_search_stumps(void *shared) {
+    ww_stump_search *job = shared;
+    int32_t *values = aligned_alloc(64, (job->task->n / 16 + 1) * 64);
+    for (int first; values && (first = WW_NEXT(job->next, 32)) < job->count;)
+        for (int f = first; f < first + 32 && f < job->count; f++)
+            job->best_stump(job->task, job->features + (size_t)f * 15, values, job->gains + f, job->thresholds + f);
+    free(values);
+    return NULL;
+}
+
 /* `features` is count × 3 × (x, y, width, height, weight). Returns 0 if memory ran out. */
 static int ww_best_stumps(int simd, int threads, const ww_stump_task *task, const int32_t *features,
                           int count, float *gains, float *thresholds) {
@@ -104,17 +123,9 @@ static int ww_best_stumps(int simd, int threads, const ww_stump_task *task, cons
     if (simd == WW_AVX2) best_stump = ww_best_stump_avx2;
     if (simd == WW_AVX512) best_stump = ww_best_stump_avx512;
 #endif
-    int failed = 0;
-#pragma omp parallel num_threads(threads) reduction(| : failed)
-    {
-        int32_t *values = aligned_alloc(64, (task->n / 16 + 1) * 64);
-        failed = !values;
-#pragma omp for schedule(guided)
-        for (int f = 0; f < count; f++)
-            if (values) best_stump(task, features + (size_t)f * 15, values, gains + f, thresholds + f);
-        free(values);
-    }
-    return !failed;
+    ww_stump_search job = {best_stump, task, features, gains, thresholds, count, 0};
+    ww_together(ww_search_stumps, &job, threads);
+    return job.next >= count;
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 import json
 import numbers
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,7 @@ from wordwood.estimators.sklearn_private import (
     check_parameters,
     check_sample_weight,
 )
+from wordwood.estimators.sparse import dense, in_dense_parts
 from wordwood.features.normalise import normalise
 from wordwood.machine import thread_count
 from wordwood.models.review import Reviewer, Watched, judge
@@ -31,9 +32,10 @@ from wordwood.store import StrPath
 from wordwood.trees.growing import tree_seed
 
 COUNT = Interval(numbers.Integral, 1, None, closed="left")
-CLASS_WEIGHT = [dict, StrOptions({"balanced"}), None]
+CLASS_WEIGHT = [dict, StrOptions({"balanced", "balanced_subsample"}), None]
 DIAGNOSTICS = {"feature_importances_": "importances", "levels_": "levels"}
 _DTYPES = [np.float64, np.float32, np.uint8]
+_READY = set(map(np.dtype, _DTYPES))
 
 
 class ModelEstimator(BaseEstimator):
@@ -45,6 +47,8 @@ class ModelEstimator(BaseEstimator):
     random_state: Any
     reviewer_: Reviewer | None = None  # of a loaded model that a study selected
     _norm = "none"  # of a loaded model that normalises ready features itself
+    _WALKS: ClassVar[bool] = False  # whether its model is trees, which check their rows themselves
+    _TAKES: ClassVar[dict[str, Any]] = {}  # more for `validate_data`
 
     def save(self, path: StrPath) -> None:
         """Write a versioned HDF5 file, which `wordwood.load` and `wordwood predict` read."""
@@ -82,7 +86,7 @@ class ModelEstimator(BaseEstimator):
         if (asked := getattr(self, "class_weight", None)) is None:
             return None
         if not isinstance(asked, dict):
-            return class_weights(labels, len(self.classes_), asked)
+            return class_weights(labels, len(self.classes_), "balanced")
         weights = compute_class_weight(asked, classes=self.classes_, y=self.classes_[labels])
         if not (weights > 0).all():
             raise InputError("class_weight: every weight must be above 0")
@@ -95,9 +99,11 @@ class ModelEstimator(BaseEstimator):
         check_parameters(self)
         self.categories_ = find_categories(X)
         numeric = isinstance(self, RegressorMixin)
+        given = numbered(X, self.categories_), y
         rows, y = validate_data(
-            self, numbered(X, self.categories_), y, dtype=_DTYPES, order="C", y_numeric=numeric
+            self, *given, dtype=_DTYPES, order="C", y_numeric=numeric, **self._TAKES
         )
+        rows = dense(rows)
         weights = None
         if sample_weight is not None:
             weights = check_sample_weight(
@@ -115,10 +121,22 @@ class ModelEstimator(BaseEstimator):
         return rows, targets, weights
 
     def _rows(self, X: Any) -> np.ndarray:
+        """A sparse matrix stays one. scikit-learn's checks take far longer than one row's walk."""
+        if (
+            type(X) is np.ndarray
+            and self._WALKS
+            and X.dtype in _READY
+            and X.ndim == 2
+            and X.shape[1] == getattr(self, "n_features_in_", None)
+            and X.size
+            and not self.categories_
+            and not hasattr(self, "feature_names_in_")
+            and self._norm == "none"
+        ):
+            return X
         check_is_fitted(self, "model_")
-        rows = validate_data(
-            self, numbered(X, self.categories_), dtype=_DTYPES, order="C", reset=False
-        )
+        given = numbered(X, self.categories_)
+        rows = validate_data(self, given, dtype=_DTYPES, order="C", reset=False, **self._TAKES)
         return rows if self._norm == "none" else normalise(rows, self._norm)
 
     def _taken(self, X: Any) -> Any:
@@ -127,10 +145,10 @@ class ModelEstimator(BaseEstimator):
 
     def _scores(self, X: Any) -> np.ndarray:
         data = self._taken(X)
-        return self.model_.scores(data, thread_count(self.n_jobs))
+        return in_dense_parts(self.model_.scores, data, thread_count(self.n_jobs))
 
     def _reviews(self, X: Any, watched: Watched | None = None) -> np.ndarray:
-        data = self._taken(X)
+        data = dense(self._taken(X))
         if not self.model_.n_features:
             data = watched = Watched(data)
         return judge(self.model_, self.reviewer_, data, watched, thread_count(self.n_jobs)).reviews

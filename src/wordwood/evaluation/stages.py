@@ -18,6 +18,7 @@ from wordwood.models.predictor import Predictor
 from wordwood.store import Link, State
 
 CHUNK_IMAGES = 500
+LONG_ROW = 8192  # values; reading such rows costs more than reading a model's trees again
 
 
 class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
@@ -27,13 +28,14 @@ class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
 
     def run(self, job: Job) -> None:
         predictor = Predictor(self.model)
-        samples, chunks = self._test_data(predictor)
+        samples, chunks, spared = self._test_data(predictor)
         if samples.classes != predictor.classes:
             raise RuntimeError(f"{self.test} has other classes than {self.model}")
         scorer = Scorer(predictor, samples.targets, job.threads)
         if predictor.model.n_features:
             scorer.effort.encoding_seconds = Matrix(self.test).seconds
         state = self.assessed(job, samples, scorer.scores(chunks))
+        scorer.effort.encoding_seconds += sum(spared[: len(samples)]) / len(samples)
         if self.vote_maps and hasattr(predictor.model, "vote_map"):
             from wordwood.evaluation.vote_maps import vote_maps  # matplotlib is slow to import
 
@@ -79,16 +81,18 @@ class Evaluate(Stage, rule="evaluate", output="evaluation.h5"):
         write_predictions(job.output.with_name(PREDICTIONS), samples, state)
         EVALUATION.write(job.output, state)
 
-    def _test_data(self, predictor: Predictor) -> tuple[Samples, Iterable[Any]]:
+    def _test_data(self, predictor: Predictor) -> tuple[Samples, Iterable[Any], list[float]]:
+        """With the seconds of decoding that reading it is spared."""
         model = predictor.model
         if model.n_features:
             matrix = Matrix(self.test)
-            rows = max(1, CHUNK_VALUES // max(model.n_features, model.n_outputs))
+            most = CHUNK_VALUES // (1 if model.n_features <= LONG_ROW else 4)
+            rows = max(1, most // max(model.n_features, model.n_outputs))
             slices = matrix.slices(rows * model.n_features)
-            return matrix.samples, map(matrix.raw, progress.track(slices, "scoring"))
+            return matrix.samples, map(matrix.raw, progress.track(slices, "scoring")), []
 
         from wordwood.datasets.images import Images  # here, as decoders take long to import
 
         images = Images(samples := Samples.load(self.test), predictor.colour, predictor.max_side)
         starts = progress.track(range(0, len(samples), CHUNK_IMAGES), "scoring")
-        return samples, (images[start : start + CHUNK_IMAGES] for start in starts)
+        return samples, (images[start : start + CHUNK_IMAGES] for start in starts), images.spared

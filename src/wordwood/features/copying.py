@@ -1,11 +1,13 @@
-"""The jobs that fill a features file with rows that exist already. They load no image library."""
+"""The jobs that copy ready rows, or note where rows are. They load no image library."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.vectors import read_vectors
-from wordwood.features.gathering import find, gathered
+from wordwood.features.gathering import find
 from wordwood.features.matrix import PICKED, PICKED_FILE, Matrix, write_features
 from wordwood.jobs.stage import Input, Job, Stage
 from wordwood.store import Link
@@ -16,18 +18,7 @@ class CopyVectors(Stage, rule="vectors", output="features.h5"):
 
     def run(self, job: Job) -> None:
         samples = Samples.load(self.samples)
-        write_features(job.output, samples, read_vectors(samples), 0)
-
-
-class Gather(Stage, rule="gather", output="features.h5"):
-    samples: Input
-    sources: Sequence[Input]
-
-    def run(self, job: Job) -> None:
-        samples = Samples.load(self.samples)
-        write_features(
-            job.output, samples, gathered(samples, self.sources), Matrix(self.sources[0]).seconds
-        )
+        write_features(job.output, samples, read_vectors(samples))
 
 
 class Pick(Stage, rule="pick", output=PICKED_FILE):
@@ -37,7 +28,12 @@ class Pick(Stage, rule="pick", output=PICKED_FILE):
     def run(self, job: Job) -> None:
         samples, sources = Samples.load(self.samples), list(map(Matrix, self.sources))
         rows = find(samples, [own.samples for own in sources])
-        if (earlier := sources[0].picked) is not None:  # of picked rows, which come alone
-            rows = earlier[rows]
+        # Rows that were picked before are traced back to their files.
+        sizes = [sum(map(len, own.files)) for own in sources]
+        places = [
+            start + (np.arange(size) if own.picked is None else own.picked)
+            for own, size, start in zip(sources, sizes, np.cumsum([0, *sizes]), strict=False)
+        ]
+        rows = np.concatenate(places)[rows]
         files = [Link(Path(own.path)) for source in sources for own in source.files]
         PICKED.write(job.output, {"samples": samples.state(), "sources": files, "rows": rows})

@@ -1,20 +1,8 @@
 """Picking the rows of given samples out of several features files."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 
 from wordwood.datasets.samples import Samples
-from wordwood.features.matrix import CHUNK_VALUES, Matrix, Picked
-from wordwood.store import StrPath
-
-
-def gathered(wanted: Samples, paths: Sequence[StrPath]) -> Iterator[np.ndarray]:
-    """Raw chunks in the order of `wanted`, in a type that holds those of all the files."""
-    sources = list(map(Matrix, paths))
-    rows = Picked([own.rows for own in sources], find(wanted, [own.samples for own in sources]))
-    step = max(1, CHUNK_VALUES // rows.shape[1])
-    return (rows[start : start + step] for start in range(0, len(rows), step))
 
 
 def find(wanted: Samples, held: list[Samples]) -> np.ndarray:

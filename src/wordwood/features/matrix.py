@@ -21,11 +21,15 @@ SPAN_VALUES = 1 << 17
 
 
 def write_features(
-    path: StrPath, samples: Samples, chunks: Iterable[np.ndarray], seconds: float | None = None
+    path: StrPath,
+    samples: Samples,
+    chunks: Iterable[np.ndarray],
+    spared: Iterable[float] | None = None,
 ) -> None:
     """Stream 2-D `chunks`, all of one type, to a features file.
 
-    `seconds` is what a row took to compute: by default, its share of the chunks' processor time.
+    A row is said to take its share of the chunks' processor time, and of the seconds that they were
+    `spared`. Without those, the rows were not computed.
     """
     started = time.process_time()
     with FEATURES.create(path) as file:
@@ -37,8 +41,8 @@ def write_features(
             done += len(chunk)
         if done != len(samples):
             raise RuntimeError(f"{path}: got {done} rows for {len(samples)} samples")
-        spent = (time.process_time() - started) / done
-        file.attrs["seconds"] = spent if seconds is None else seconds
+        spent = 0 if spared is None else time.process_time() - started + sum(spared)
+        file.attrs["seconds"] = spent / done
 
 
 def pick_rows(matrix: h5py.Dataset, rows: np.ndarray) -> np.ndarray:
@@ -69,7 +73,12 @@ class Picked:
         owners = np.searchsorted(self.starts, rows, side="right") - 1
         found = np.empty((len(rows), self.shape[1]), self.dtype)
         for owner in np.unique(owners):
-            found[owners == owner] = self.arrays[owner][rows[owners == owner] - self.starts[owner]]
+            own = rows[owners == owner] - self.starts[owner]
+            together = (np.diff(own) == 1).all()
+            part = self.arrays[owner][slice(own[0], own[-1] + 1) if together else own]
+            if len(own) == len(rows) and part.dtype == self.dtype:
+                return part
+            found[owners == owner] = part
         return found
 
 
@@ -127,7 +136,16 @@ class Matrix:
         return self.rows[rows]
 
     def read(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
-        return normalise(self.raw(rows), self.norm)
+        """Normalised. Many are read in parts, so that they are never held twice."""
+        which: Any = range(self.shape[0])[rows] if isinstance(rows, slice) else rows
+        if len(which) <= (step := max(1, CHUNK_VALUES // self.shape[1])):
+            return normalise(self.raw(rows), self.norm)
+        out = np.empty((len(which), self.shape[1]), self.read(slice(1)).dtype)
+        for start in range(0, len(which), step):
+            part = which[start : start + step]
+            part = slice(part.start, part.stop, part.step) if isinstance(part, range) else part
+            out[start : start + step] = normalise(self.raw(part), self.norm)
+        return out
 
     def slices(self, values: int = CHUNK_VALUES) -> list[slice]:
         """Row ranges that each hold about `values` numbers."""

@@ -12,7 +12,7 @@ from wordwood.datasets.images import Images
 from wordwood.datasets.plan import Listing, survey_cache
 from wordwood.errors import InputError
 from wordwood.features import costs
-from wordwood.features.copying import CopyVectors, Gather, Pick
+from wordwood.features.copying import CopyVectors, Pick
 from wordwood.features.local import WordSettings
 from wordwood.features.matrix import CHUNK_VALUES
 from wordwood.features.pixels import Pixels
@@ -109,15 +109,15 @@ def screening_features(features: Features, few: Listing, seed: int) -> Features:
 
 def pick(listing: Listing, sources: Sequence[Artefact]) -> Artefact:
     """Where the rows of `listing` are in some features files. It is read like one."""
-    stage, needs = Pick(samples=listing, sources=list(sources)), _listing_needs(sources, 1e-5)
+    stage, needs = Pick(samples=listing, sources=list(sources)), _listing_needs(sources)
     return Artefact(stage, listing.dataset, listing.name, needs=needs)
 
 
-def _listing_needs(sources: Sequence[Artefact], row_seconds: float) -> Needs:
+def _listing_needs(sources: Sequence[Artefact]) -> Needs:
     held = sum(
         len(node.samples) for own in sources for node in own.parents if isinstance(node, Listing)
     )
-    return Needs(1, CHUNK_BYTES + LISTING_BYTES * held, row_seconds * held)
+    return Needs(1, CHUNK_BYTES + LISTING_BYTES * held, 1e-5 * held)
 
 
 def _encoding(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
@@ -222,7 +222,4 @@ def _encoded(part: Listing, shards: list[Listing], encoding: _Encoding) -> Artef
         needs = Needs(threads, encoding.shared_bytes + threads * encoding.bytes, seconds)
         stage = Encode(samples=shard, encoder=encoding.encoder)
         files.append(Artefact(stage, part.dataset, shard.name, section="features", needs=needs))
-    if len(files) == 1:
-        return files[0]
-    joining = Gather(samples=part, sources=files)
-    return Artefact(joining, part.dataset, part.name, needs=_listing_needs(files, 1e-3))
+    return pick(part, files) if files[1:] else files[0]

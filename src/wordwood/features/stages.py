@@ -67,4 +67,5 @@ class Encode(Stage, rule="encode", output="features.h5"):
         samples, encoder = Samples.load(self.samples), load_encoder(Link(self.encoder.path))
         images = Images(samples, encoder.colour, encoder.max_side)
         encoder.row(images[0])  # what it loads on first use is no part of an image's time
-        write_features(job.output, samples, encoder.chunks(images, job.threads))
+        images.spared.clear()
+        write_features(job.output, samples, encoder.chunks(images, job.threads), images.spared)

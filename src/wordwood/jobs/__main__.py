@@ -21,7 +21,6 @@ def main() -> int:
     args = parser.parse_args()
 
     one_thread_a_library()
-    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
     progress.terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
     with args.log.open("w") as log:

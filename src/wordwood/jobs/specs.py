@@ -21,7 +21,7 @@ def features_of(model: Path) -> dict[str, Path]:
     """The features files that a study's model learnt from and was scored on."""
     folder = model.absolute().parent
     train = read_spec(folder).get("inputs", {}).get("train", "")
-    if train.endswith("features.h5") and len(folder.parents) > 3:
+    if train.endswith(("features.h5", "picked.h5")) and len(folder.parents) > 3:
         home = folder.parents[3]
         for spec in sorted(folder.parents[1].glob(f"evaluate/*/{SPEC}")):
             inputs = read_spec(spec.parent)["inputs"]

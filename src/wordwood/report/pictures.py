@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordwood import progress
+from wordwood.datasets import previews
 from wordwood.datasets.images import Images, jpeg
 from wordwood.datasets.samples import Samples
 from wordwood.errors import InputError
@@ -34,7 +35,7 @@ class Gallery:
             return
         named = dict(zip(keys(samples, which), which.tolist(), strict=True))
         new = [key for key in named if key not in self.made][: self.cap - len(self.made)]
-        images = Images(samples, colour=True, max_side=SIDE)
+        images = Images(samples, colour=True, max_side=previews.SIDE)
 
         def make(key: str) -> bool:
             path = f"{self.folder}/{key}.jpg"

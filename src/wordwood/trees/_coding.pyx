@@ -1,7 +1,6 @@
 """Turns real features into bytes. Both passes take 16 columns, one cache line, at a time."""
 
 from cython cimport floating
-from cython.parallel cimport prange
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
@@ -29,16 +28,17 @@ cdef inline void note(double value, double *slots, int32_t *count) noexcept nogi
         slot = (slot + 1) & 511
 
 
-def collect(const floating[:, ::1] rows, double[:, ::1] slots, int32_t[::1] counts, int threads):
-    """Add each column's values to its hash set of 512 slots (NaN is empty), until it has 257."""
-    cdef Py_ssize_t strip, tile, row, column, n = rows.shape[0], width = rows.shape[1]
-    for tile in range(0, n, TILE):
-        for strip in prange(0, width, STRIP, nogil=True, num_threads=threads):
-            for row in range(tile, min(tile + TILE, n)):
-                __builtin_prefetch(&rows[min(row + AHEAD, n - 1), min(strip + STRIP, width) - 1])
-                for column in range(strip, min(strip + STRIP, width)):
-                    if counts[column] <= 256:
-                        note(rows[row, column], &slots[column, 0], &counts[column])
+def collect(const floating[:, ::1] rows, double[:, ::1] slots, int32_t[::1] counts, Py_ssize_t begin, Py_ssize_t end):
+    """Add the values of each of these columns to its hash set of 512 slots (NaN is empty), until it has 257."""
+    cdef Py_ssize_t strip, tile, row, column, n = rows.shape[0]
+    with nogil:
+        for tile from 0 <= tile < n by TILE:
+            for strip from begin <= strip < end by STRIP:
+                for row in range(tile, min(tile + TILE, n)):
+                    __builtin_prefetch(&rows[min(row + AHEAD, n - 1), min(strip + STRIP, end) - 1])
+                    for column in range(strip, min(strip + STRIP, end)):
+                        if counts[column] <= 256:
+                            note(rows[row, column], &slots[column, 0], &counts[column])
 
 
 cdef inline void search(const floating *row, const floating *edges, uint8_t *codes, int count, int first_step) noexcept nogil:
@@ -54,14 +54,47 @@ cdef inline void search(const floating *row, const floating *edges, uint8_t *cod
         codes[column] = code[column]
 
 
-def code(const floating[:, ::1] rows, const floating[:, ::1] edges, uint8_t[:, ::1] codes, int first_step, int threads):
+def code(const floating[:, ::1] rows, const floating[:, ::1] edges, uint8_t[:, ::1] codes, int first_step):
     """codes = how many of its column's 256 ascending edges lie under each value."""
     cdef Py_ssize_t strip, tile, row, n = rows.shape[0], width = rows.shape[1]
-    for tile in range(0, n, TILE):
-        for strip in prange(0, width, STRIP, nogil=True, schedule="static", num_threads=threads):
-            for row in range(tile, min(tile + TILE, n)):
-                __builtin_prefetch(&rows[min(row + AHEAD, n - 1), min(strip + STRIP, width) - 1])
-                if strip + STRIP <= width:  # a constant count lets the compiler unroll
-                    search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], STRIP, first_step)
-                else:
-                    search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], width - strip, first_step)
+    with nogil:
+        for tile from 0 <= tile < n by TILE:
+            for strip from 0 <= strip < width by STRIP:
+                for row in range(tile, min(tile + TILE, n)):
+                    __builtin_prefetch(&rows[min(row + AHEAD, n - 1), min(strip + STRIP, width) - 1])
+                    if strip + STRIP <= width:  # a constant count lets the compiler unroll
+                        search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], STRIP, first_step)
+                    else:
+                        search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], width - strip, first_step)
+
+
+def as_bytes(const floating[:, ::1] rows, uint8_t[:, ::1] out, uint8_t[:, ::1] seen):
+    """Whether all values are whole numbers up to 255. If so, `seen[column, value]` is set."""
+    cdef Py_ssize_t row, column, width = rows.shape[1]
+    cdef const floating *values
+    cdef uint8_t *small
+    cdef uint8_t *marks = &seen[0, 0]
+    cdef int32_t whole, faults = 0
+    with nogil:
+        for row in range(rows.shape[0]):
+            values, small = &rows[row, 0], &out[row, 0]
+            for column in range(width):
+                whole = <int32_t> min(max(values[column], 0), 255)
+                small[column] = whole
+                faults |= <floating> whole != values[column]
+            if faults:
+                break
+            for column in range(width):
+                marks[256 * column + small[column]] = 1
+    return not faults
+
+
+def recode(uint8_t[:, ::1] codes, const int32_t[::1] columns, const uint8_t[:, ::1] tables):
+    """Send the codes of these columns through their tables."""
+    cdef Py_ssize_t row, index
+    cdef uint8_t *own
+    with nogil:
+        for row in range(codes.shape[0]):
+            own = &codes[row, 0]
+            for index in range(columns.shape[0]):
+                own[columns[index]] = tables[index, own[columns[index]]]

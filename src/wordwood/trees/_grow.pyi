@@ -15,5 +15,7 @@ def grow(
     min_gain: float,
     bootstrap: bool,
     splits_pure: bool,
+    min_leaf: int,
     threads: int,
 ) -> tuple[dict[str, np.ndarray], list[np.ndarray]]: ...
+def times_drawn(seed: int, tree: int, n_rows: int) -> np.ndarray: ...

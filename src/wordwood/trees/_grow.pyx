@@ -1,11 +1,12 @@
-"""Grows trees in parallel, without the GIL."""
+"""Grows trees without the GIL."""
 
 import numpy as np
 
-from cython.parallel cimport prange
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
+
+from wordwood.threads import in_parts
 
 
 cdef extern from "trees/grow.h" nogil:
@@ -17,7 +18,7 @@ cdef extern from "trees/grow.h" nogil:
         const int32_t *labels
         const double *weights
         const double *targets
-        int32_t max_depth, bootstrap, splits_pure
+        int32_t max_depth, bootstrap, splits_pure, min_leaf
         double min_gain
         uint64_t seed
 
@@ -30,6 +31,8 @@ cdef extern from "trees/grow.h" nogil:
 
     int ww_grow(const ww_task *, const ww_splitter *, int64_t, ww_tree *)
     void ww_tree_free(ww_tree *)
+    void ww_bootstrap(uint64_t, int32_t, int32_t *)
+    uint64_t ww_draw(uint64_t, uint64_t)
 
 
 ARRAYS = {
@@ -70,6 +73,7 @@ def grow(
     double min_gain,
     bint bootstrap,
     bint splits_pure,
+    int min_leaf,
     int threads,
 ):
     cdef ww_task task
@@ -78,16 +82,22 @@ def grow(
     task.targets = NULL if targets is None else &targets[0]
     task.weights = NULL if weights is None else &weights[0]
     task.max_depth, task.min_gain, task.bootstrap, task.seed = max_depth, min_gain, bootstrap, seed
-    task.splits_pure = splits_pure
+    task.splits_pure, task.min_leaf = splits_pure, min_leaf
     cdef ww_tree *trees = <ww_tree *> calloc(count, sizeof(ww_tree))
-    cdef int tree, failed = 0
+    cdef int tree
     if not trees:
         raise MemoryError
-    try:
-        for tree in prange(count, nogil=True, schedule="dynamic", num_threads=threads):
-            failed += ww_grow(&task, splitter.splitter, first + tree, trees + tree)
+
+    def some(int begin, int end):
+        cdef int tree, failed = 0
+        with nogil:
+            for tree in range(begin, end):
+                failed += ww_grow(&task, splitter.splitter, first + tree, trees + tree)
         if failed:
             raise MemoryError
+
+    try:
+        in_parts(some, count, max(1, min(2000 // task.n_rows, count // threads)), threads)
         arrays = {
             name: joined(trees, count, array, dtype)
             for array, (name, dtype) in enumerate(ARRAYS.items())
@@ -98,3 +108,10 @@ def grow(
         for tree in range(count):
             ww_tree_free(trees + tree)
         free(trees)
+
+
+def times_drawn(uint64_t seed, int64_t tree, int32_t n_rows):
+    """How often a tree's bootstrap has each of its task's rows."""
+    cdef int32_t[::1] times = np.empty(n_rows, np.int32)
+    ww_bootstrap(ww_draw(seed, tree), n_rows, &times[0])
+    return np.asarray(times)

@@ -1,68 +1,94 @@
-"""Prediction: rows to leaves, and leaves to scores."""
+"""Prediction: rows to leaves, and leaves to scores. Callers check the arrays' types and shapes."""
 
 import numpy as np
-
-from cython.parallel cimport prange, threadid
 
 include "trees/source.pxi"
 
 
 cdef extern from "trees/walk.h" nogil:
     enum: WW_TILE
+    enum: WW_SHORT_LEAVES
 
     ctypedef struct ww_step:
         double threshold
-        int32_t feature, right
+        int32_t feature, ahead
+
+    ctypedef struct ww_short_step:
+        pass
+
+    ctypedef struct ww_paths:
+        const ww_step *steps
+        const ww_short_step *short_steps
+        const int32_t *roots
+        int32_t n_trees, depth, feature_bits
 
     ctypedef struct ww_leaves:
         const int64_t *starts
         const int32_t *keys
+        const int32_t *sole
         const double *shares
         int32_t n_outputs
 
-    ww_step ww_leaf_step(int32_t, int32_t)
-    void ww_route(const ww_source *, const ww_step *, const int32_t *, int32_t, int64_t, int64_t, int32_t *)
+    ww_step ww_leaf_step(int32_t)
+    ww_short_step ww_shortened(const ww_step *, int)
+    int ww_route(const ww_source *, const ww_paths *, int64_t, int32_t, int32_t *, int)
     void ww_add_leaves(const ww_leaves *, const int32_t *, int64_t, int64_t, double *, int)
     int32_t ww_top_class(const ww_leaves *, const int32_t *, int64_t, int64_t, double *, int32_t *, int)
 
 
-STEP = np.dtype([("threshold", "f8"), ("feature", "i4"), ("right", "i4")])
+cdef object empty = np.empty, INT32 = np.dtype(np.int32)
 
 
-def link(const uint8_t[::1] splits, const int32_t[::1] feature, const double[::1] threshold):
-    """The nodes as walk.h wants them. Going backwards, both subtrees of a split are known."""
-    cdef Py_ssize_t node, n = splits.shape[0], top = 0
-    cdef Py_ssize_t test = feature.shape[0], leaf = n - test
-    steps = np.empty(n, STEP)
-    cdef ww_step *step = <ww_step *> address(steps)
-    cdef int32_t[::1] subtrees = np.empty(n + 1, np.int32)
-    for node in range(n - 1, -1, -1):
-        if splits[node]:
-            test -= 1
-            top -= 2
-            step[node] = ww_step(threshold[test], feature[test], subtrees[top])
-        else:
-            leaf -= 1
-            step[node] = ww_leaf_step(node, leaf)
-        subtrees[top] = node
-        top += 1
-    return steps
+cdef class Paths:
+    """The nodes as walk.h wants them: two children side by side, after their parent."""
 
+    cdef ww_paths own
+    cdef object arrays
 
-def route(source, steps, const int32_t[::1] roots, int64_t begin, int64_t end, int threads):
-    cdef ww_source rows = c_source(source)
-    cdef const ww_step *step = <const ww_step *> address(steps)
-    cdef int32_t n_trees = roots.shape[0]
-    leaves = np.empty((end - begin, n_trees), np.int32)
-    cdef int32_t *reached = <int32_t *> address(leaves) - begin * n_trees
-    # A tile of rows stays in the cache while all trees pass over it.
-    cdef int64_t size = WW_TILE if rows.starts else min(max(64, (1 << 19) // (rows.span * rows.item_bytes)), WW_TILE)
-    cdef int64_t tile, first
-    size = max(1, min(size, (end - begin + threads - 1) // threads))
-    for tile in prange((end - begin + size - 1) // size, nogil=True, schedule="dynamic", num_threads=threads):
-        first = begin + tile * size
-        ww_route(&rows, step, &roots[0], n_trees, first, min(first + size, end), reached)
-    return leaves
+    def __init__(self, const uint8_t[::1] splits, const int32_t[::1] feature, const double[::1] threshold,
+                 const int32_t[::1] roots, int depth, bint shortened):
+        cdef Py_ssize_t node, n = splits.shape[0], n_leaves = n - feature.shape[0]
+        cdef int32_t at, free = 0, top = 0, test = 0, leaf = 0
+        cdef int32_t[::1] waiting = np.empty(depth + 2, np.int32)  # places of the nodes to come
+        cdef int bits = int(np.max(feature, initial=1)).bit_length()
+        shortened &= n_leaves < WW_SHORT_LEAVES and np.diff(roots).max() < (1LL << 32 - bits)
+        steps = np.empty(n * (sizeof(ww_short_step) if shortened else sizeof(ww_step)), np.uint8)
+        cdef void *start = address(steps)
+        cdef ww_step step
+        for node in range(n):
+            if not top:
+                waiting[0], free, top = node, node + 1, 1
+            top -= 1
+            at = waiting[top]
+            if splits[node]:
+                step = ww_step(threshold[test], feature[test], free - at)
+                waiting[top], waiting[top + 1] = free + 1, free
+                top, free, test = top + 2, free + 2, test + 1
+            else:
+                step = ww_leaf_step(leaf)
+                leaf += 1
+            if shortened:
+                (<ww_short_step *> start)[at] = ww_shortened(&step, bits)
+            else:
+                (<ww_step *> start)[at] = step
+        self.arrays = steps, roots
+        self.own = ww_paths(<ww_step *> start, NULL, &roots[0], roots.shape[0] - 1, depth, bits)
+        if shortened:
+            self.own.short_steps = <ww_short_step *> start
+
+    def route(self, source, int64_t begin, int64_t end, int simd):
+        """rows × trees: the leaves that these rows reach. None if a value is not finite."""
+        cdef ww_source rows = c_source(source)
+        leaves = empty((end - begin, self.own.n_trees), INT32)
+        cdef int32_t *reached = <int32_t *> address(leaves)
+        # A tile of rows stays in the cache while all trees pass over it.
+        cdef int64_t size = WW_TILE if rows.starts else min(max(64, (1 << 18) // (rows.span * rows.item_bytes)), WW_TILE)
+        cdef int finite = 1
+        with nogil:
+            while finite and begin < end:
+                finite = ww_route(&rows, &self.own, begin, min(size, end - begin), reached, simd)
+                begin, reached = begin + size, reached + size * self.own.n_trees
+        return leaves if finite else None
 
 
 def shares(const int64_t[::1] starts, const int32_t[::1] key, const double[::1] weight, int n_outputs):
@@ -89,39 +115,38 @@ def shares(const int64_t[::1] starts, const int32_t[::1] key, const double[::1] 
     return new_starts, keys, values
 
 
-def add(
-    const int64_t[::1] starts,
-    const int32_t[::1] keys,
-    const double[::1] values,
-    const int32_t[:, ::1] leaves,
-    double[:, ::1] scores,
-    int threads,
-    int simd,
-):
-    cdef ww_leaves table = ww_leaves(&starts[0], &keys[0], &values[0], scores.shape[1])
-    cdef int64_t row, n = leaves.shape[0], count = leaves.shape[1]
-    for row in prange(n, nogil=True, schedule="static", num_threads=threads):
-        ww_add_leaves(&table, &leaves[row, 0], count, (n - 1 - row) * count, &scores[row, 0], simd)
+cdef class Table:
+    """What each leaf adds to the scores."""
 
+    cdef ww_leaves own
+    cdef object arrays
 
-def top_classes(
-    const int64_t[::1] starts,
-    const int32_t[::1] keys,
-    const double[::1] values,
-    const int32_t[:, ::1] leaves,
-    int n_classes,
-    int threads,
-    int simd,
-):
-    cdef ww_leaves table = ww_leaves(&starts[0], &keys[0], &values[0], n_classes)
-    cdef int64_t row, n = leaves.shape[0], count = leaves.shape[1]
-    cdef double[:, ::1] scratch = np.zeros((threads, n_classes + 16))  # no cache line is shared
-    cdef int32_t[:, ::1] touched = np.empty((threads, n_classes + 16), np.int32)
-    found = np.empty(n, np.int32)
-    cdef int32_t[::1] best = found
-    for row in prange(n, nogil=True, schedule="static", num_threads=threads):
-        best[row] = ww_top_class(
-            &table, &leaves[row, 0], count, (n - 1 - row) * count,
-            &scratch[threadid(), 0], &touched[threadid(), 0], simd,
-        )
-    return found
+    def __init__(self, starts, keys, values, int n_outputs):
+        firsts, sole = starts[: len(starts) - 1], None
+        pure = (np.diff(starts) == 1) & (values[firsts] == 1)
+        if pure.mean() > 0.9:
+            sole = np.where(pure, keys[firsts], np.int32(-1))
+        elif len(keys) == len(firsts):
+            starts = None
+        self.arrays = starts, keys, values, sole
+        self.own = ww_leaves(<int64_t *> address(starts), <int32_t *> address(keys), <int32_t *> address(sole),
+                             <double *> address(values), n_outputs)
+
+    def add(self, leaves, scores, int simd):
+        cdef int64_t row, n, count
+        n, count = leaves.shape
+        cdef const int32_t *reached = <int32_t *> address(leaves)
+        cdef double *sums = <double *> address(scores)
+        with nogil:
+            for row in range(n):
+                ww_add_leaves(&self.own, reached + row * count, count, (n - 1 - row) * count,
+                              sums + row * self.own.n_outputs, simd)
+
+    def top_classes(self, const int32_t[:, ::1] leaves, int32_t[::1] best, int simd):
+        cdef int64_t row, n = leaves.shape[0], count = leaves.shape[1]
+        cdef double[::1] scratch = np.zeros(self.own.n_outputs)
+        cdef int32_t[::1] touched = np.empty(self.own.n_outputs, np.int32)
+        with nogil:
+            for row in range(n):
+                best[row] = ww_top_class(&self.own, &leaves[row, 0], count, (n - 1 - row) * count,
+                                         &scratch[0], &touched[0], simd)

@@ -9,8 +9,14 @@
 
 WW_INLINE void ww_gather(const ww_source *source, const int32_t *rows, int32_t n,
                          const int32_t *restrict places, int count, uint8_t *restrict out, int stride) {
+    /* The loop alone keeps too few loads under way, where the rows are not in the cache. */
+    const int far = !source->places && source->span <= 32 * count && n * source->span > 1 << 18;
     for (int32_t i = 0; i < n; i++, out += stride) {
         const uint8_t *row = (const uint8_t *)source->data + ww_start(source, rows[i]);
+        if (far && i + 6 < n) {
+            const uint8_t *soon = (const uint8_t *)source->data + ww_start(source, rows[i + 6]);
+            for (int64_t line = 0; line < source->span + 63; line += 64) __builtin_prefetch(soon + line);
+        }
 #pragma GCC unroll 4
         for (int j = 0; j < count; j++) out[j] = row[places[j]];
     }

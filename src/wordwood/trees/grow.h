@@ -26,6 +26,7 @@ typedef struct {
     double mean;           /* of a numeric target */
     const double *weights; /* by row; NULL where all are 1 */
     const double *targets; /* by row; NULL for classes */
+    int32_t min_leaf;      /* a test must leave this many rows on each side */
 } ww_node;
 
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     int32_t max_depth, bootstrap, splits_pure;
     double min_gain;
     uint64_t seed;
+    int32_t min_leaf;
 } ww_task;
 
 typedef struct {
@@ -109,11 +111,13 @@ static inline void ww_measure(ww_node *node, const double *small) {
     for (int32_t r = 0; r < node->n_runs; r++) {
         const ww_run *run = node->runs + r;
         weight += run->weight;
+        if (node->n_runs == 1) break;
         sum += !node->weights && run->count < WW_SMALL_COUNTS ? small[run->count]
                                                               : ww_xlog2x(run->weight);
     }
     node->weight = weight;
-    node->impurity = node->n_runs > 1 ? ww_xlog2x(weight) - sum : 0;
+    if (node->n_runs == 1) node->impurity = 0;
+    else node->impurity = (!node->weights && weight < WW_SMALL_COUNTS ? small[(int)weight] : ww_xlog2x(weight)) - sum;
     if (!node->targets) return;
     double first = node->targets[node->rows[0]], squares = 0;
     sum = 0;
@@ -156,13 +160,17 @@ static inline void ww_deal(const ww_node *node, const uint8_t *left, ww_node *ch
     child[1].n_rows = node->n_rows - n_left, child[1].n_runs = n_right_runs;
 }
 
+static inline void ww_bootstrap(uint64_t key, int32_t n, int32_t *times) {
+    uint64_t stream = ww_draw(key, WW_BOOTSTRAP);
+    memset(times, 0, n * sizeof *times);
+    for (int32_t i = 0; i < n; i++) times[ww_below(ww_draw(stream, i), n)]++;
+}
+
 static inline ww_node ww_root(const ww_task *task, uint64_t key, int32_t *rows, ww_run *runs,
                               int32_t *times) {
     int32_t n = task->n_rows, n_runs = 0;
     if (task->bootstrap) {
-        uint64_t stream = ww_draw(key, WW_BOOTSTRAP);
-        memset(times, 0, n * sizeof *times);
-        for (int32_t i = 0; i < n; i++) times[ww_below(ww_draw(stream, i), n)]++;
+        ww_bootstrap(key, n, times);
         for (int32_t i = 0, at = 0; i < n; i++)
             while (times[i]--) rows[at++] = task->rows[i];
     } else {
@@ -174,13 +182,15 @@ static inline ww_node ww_root(const ww_task *task, uint64_t key, int32_t *rows, 
             run.count++, run.weight += task->weights ? task->weights[rows[i]] : 1;
         runs[n_runs++] = run;
     }
-    return (ww_node){key, rows, runs, n, n_runs, .weights = task->weights, .targets = task->targets};
+    return (ww_node){key, rows, runs, n, n_runs, .weights = task->weights, .targets = task->targets,
+                     .min_leaf = task->min_leaf > 1 ? task->min_leaf : 1};
 }
 
 /* Grows tree number `index` into the zeroed `tree`. Returns 0, or -1 if memory ran out. */
 static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, int64_t index,
                           ww_tree *tree) {
     int status = -1;
+    unsigned small_nodes = 0;
     size_t n = (size_t)task->n_rows + 1;
     ww_buffer stack = {0}, *out = tree->arrays;
     /* Thirds: the tree's own order, and the two children's. A node's runs lie at its rows' offset. */
@@ -206,21 +216,24 @@ static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, int6
         ww_node child[2] = {node, node};
         ww_test test = {.extra = extra};
         double gain = 0;
-        int splits = node.depth < task->max_depth && (node.impurity > 0 || (task->splits_pure && node.n_rows > 1));
+        int splits = node.depth < task->max_depth && node.n_rows / 2 >= node.min_leaf &&
+                     (node.impurity > 0 || task->splits_pure);
         if (splits) {
             for (int side = 0; side < 2; side++)
                 child[side].rows = rows + (side + 1) * n, child[side].runs = runs + (side + 1) * n;
             splits = splitter->split(splitter, workspace, &node, &test, left);
             if (splits) ww_deal(&node, left, child);
-            splits = splits && child[0].n_rows && child[1].n_rows;
+            splits = splits && child[0].n_rows >= node.min_leaf && child[1].n_rows >= node.min_leaf;
             if (splits) {
                 ww_measure(child, small), ww_measure(child + 1, small);
                 gain = node.impurity - child[0].impurity - child[1].impurity;
                 if (gain <= 1e-11 * node.impurity) gain = 0; /* rounding, not information */
                 splits = (gain > 0 || !splitter->needs_gain) && gain >= task->min_gain * node.weight;
             }
-            double now = ww_now();
-            level->seconds += now - clock, clock = now;
+            if (node.n_rows > 64 || !node.depth || ++small_nodes % 16 == 0) { /* the clock is slow */
+                double now = ww_now();
+                level->seconds += now - clock, clock = now;
+            }
         }
         WW_PUSH(out + WW_SPLITS, uint8_t, splits);
         if (splits) {

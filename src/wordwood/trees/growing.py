@@ -1,5 +1,6 @@
 """Growing trees: what is learnt from, and what comes out."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,9 +30,12 @@ class Task:
     targets: np.ndarray | None  # float64 numbers
     weights: np.ndarray | None = None
     splits_pure: bool = False  # grow on where all rows have one target
+    min_leaf: int = 1  # rows, with their repeats
 
     @classmethod
-    def of(cls, targets: np.ndarray, weights: np.ndarray | None = None) -> "Task":
+    def of(
+        cls, targets: np.ndarray, weights: np.ndarray | None = None, min_leaf: int = 1
+    ) -> "Task":
         """Integer `targets` are classes. Rows of weight 0 are left out."""
         if len(targets) > MAX_ROWS:
             raise InputError(f"{len(targets):,} training rows is over the limit of {MAX_ROWS:,}")
@@ -41,11 +45,21 @@ class Task:
             weights = np.ascontiguousarray(weights, float)
             rows = rows[weights[rows] > 0]
             few = weights.sum() <= min(MAX_ROWS, max(16 * len(rows), 1 << 16))
-            if few and np.array_equal(weights, weights.round()):
+            if few and min_leaf == 1 and np.array_equal(weights, weights.round()):
                 rows, weights = rows.repeat(weights[rows].astype(np.intp)), None
         if classes:
-            return cls(rows.astype(np.int32), targets.astype(np.int32), None, weights)
-        return cls(rows.astype(np.int32), None, targets.astype(float), weights)
+            return cls(
+                rows.astype(np.int32), targets.astype(np.int32), None, weights, False, min_leaf
+            )
+        return cls(rows.astype(np.int32), None, targets.astype(float), weights, False, min_leaf)
+
+
+def features_a_node(asked: float | str | None, n_features: int) -> int:
+    """For a count, a share, "sqrt" (which suits pixels), "log2", or "all" or None."""
+    if asked is None or isinstance(asked, str):
+        named = {"sqrt": round(math.sqrt(n_features)), "log2": int(math.log2(n_features))}
+        return max(1, named.get(asked or "", n_features))
+    return int(asked) if isinstance(asked, int | np.integer) else max(1, int(asked * n_features))
 
 
 def random_splitter(
@@ -83,6 +97,7 @@ def grow(
         min_gain,
         bootstrap,
         task.splits_pure,
+        task.min_leaf,
         min(threads, len(numbers)),
     )
     if len(arrays["extra"]):
@@ -91,3 +106,9 @@ def grow(
     for tree, record in enumerate(records):
         levels[tree, : len(record)] = record
     return Trees(**arrays), levels
+
+
+def out_of_bag(task: Task, seed: int, number: int) -> np.ndarray:
+    """The rows that a tree's bootstrap did not draw."""
+    drawn = task.rows[_grow.times_drawn(seed, number, len(task.rows)) > 0]
+    return np.flatnonzero(np.bincount(drawn, minlength=task.rows.max() + 1) == 0)

@@ -68,10 +68,12 @@ WW_TARGET WW_INLINE words WW_PATH(ww_look_up)(const uint32_t *table, words index
 }
 
 /* Sets gains[v][j], for byte j of each word of cuts[v], to N·gain less the node's constant.
+ * A test that leaves a side under `min_leaf` rows gets `barred`.
  * A stretch is a run's length, or minus the length of a series of single-row runs. */
 WW_TARGET WW_INLINE void WW_PATH(ww_score)(const ww_random_splitter *self, const uint8_t *values,
                                            int stride, const int32_t *stretches, int32_t n_stretches,
-                                           int32_t n_rows, const bytes *cuts, words (*gains)[4],
+                                           int32_t n_rows, int32_t min_leaf, uint32_t barred,
+                                           const bytes *cuts, words (*gains)[4],
                                            const int n_vectors, const int first, const int grid) {
     const int small = WW_SIMD == 3 ? 32 : 8;
     words sent[TOGETHER][4], run[TOGETHER][4];
@@ -136,6 +138,12 @@ WW_TARGET WW_INLINE void WW_PATH(ww_score)(const ww_random_splitter *self, const
             words total = sent[v][j] + (BYTE(pending[v]) & 255);
             gains[v][j] -= WW_PATH(ww_fetch)(self->fixed, total) +
                            WW_PATH(ww_fetch)(self->fixed, (uint32_t)n_rows - total);
+        }
+    if (min_leaf > 1)
+        EACH_BYTE {
+            words spare = sent[v][j] + (BYTE(pending[v]) & 255) - (uint32_t)min_leaf;
+            words allowed = (words)(spare <= (uint32_t)(n_rows - 2 * min_leaf));
+            gains[v][j] = (gains[v][j] & allowed) | (barred & ~allowed);
         }
 #undef EACH
 #undef EACH_BYTE
@@ -202,9 +210,9 @@ WW_TARGET static int WW_PATH(ww_split_bytes)(const ww_splitter *base, void *work
         int32_t most = grid ? WW_GRID_BATCH : WW_WIDE_BATCH;
         if (count > most) count = most;
         if (count > work->urn.size - drawn) count = work->urn.size - drawn;
+        const int stride = grid ? (count + 3) & ~3 : (count + 15) & ~15;
         for (int j = 0; j < count; j++)
             places[j] = ww_place(&self->source, features[j] = ww_urn_draw(&work->urn, feature_key));
-        const int stride = grid ? WW_GRID_BATCH : (count + 15) & ~15;
 #if WW_SIMD == 3
         if (__builtin_cpu_supports("avx512vbmi"))
             ww_gather_vbmi(&self->source, node->rows, n_rows, places, count, values, stride);
@@ -222,10 +230,13 @@ WW_TARGET static int WW_PATH(ww_split_bytes)(const ww_splitter *base, void *work
         if (!n_varying) continue;
 
         int winner = -1;
+#define SCORE(v, count, grid)                                                                \
+    WW_PATH(ww_score)(self, values, stride, stretches, n_stretches, n_rows, node->min_leaf, \
+                      (uint32_t)INT32_MIN - constant, cuts + (v), gains + (v), count, v, grid)
         bytes cuts[WW_GRID_BATCH / 4 * PARTS];
         words gains[WW_GRID_BATCH / 4 * PARTS][4];
         for (int32_t done = 0; grid && done < n_thresholds; done += WW_LANES) {
-            const int n_vectors = WW_GRID_BATCH / 4 * PARTS;
+            const int n_vectors = (count + 3) / 4 * PARTS;
             for (int v = 0; v < n_vectors; v++) {
                 words number = lane + (uint32_t)(done + v % PARTS * WORDS), packed = {0};
                 number &= (words)(number < (uint32_t)n_thresholds); /* spare lanes repeat the first */
@@ -238,9 +249,16 @@ WW_TARGET static int WW_PATH(ww_split_bytes)(const ww_splitter *base, void *work
                 memcpy(&four, low + v / PARTS * 4, 4);
                 cuts[v] = (bytes)packed + (bytes)((words){0} + four);
             }
-            for (int v = 0; v < n_vectors && v / PARTS * 4 < count; v += TOGETHER)
-                WW_PATH(ww_score)(self, values, stride, stretches, n_stretches, n_rows, cuts + v,
-                                  gains + v, TOGETHER, v, 1);
+            for (int v = 0; v < n_vectors;) {
+                if (n_vectors - v > 4) {
+                    for (int spare = n_vectors; spare < v + TOGETHER; spare++) cuts[spare] = (bytes){0};
+                    SCORE(v, TOGETHER, 1), v += TOGETHER;
+                } else if (n_vectors - v > 1) {
+                    SCORE(v, 2, 1), v += 2;
+                } else {
+                    SCORE(v, 1, 1), v++;
+                }
+            }
 #define GAINS(f, part) (ints)(gains[(f) / 4 * PARTS + (part)][(f) % 4] + constant)
             /* Each lane's best gain, and the first feature that has it. */
             for (int part = 0; part < PARTS; part++) {
@@ -274,8 +292,7 @@ WW_TARGET static int WW_PATH(ww_split_bytes)(const ww_splitter *base, void *work
                     packed |= (z * (ranges >> 8 * j & 255) >> 16) << 8 * j;
                 }
                 cuts[v] = (bytes)packed + (bytes)lows;
-                WW_PATH(ww_score)(self, values, stride, stretches, n_stretches, n_rows, cuts + v,
-                                  gains + v, 1, v, 0);
+                SCORE(v, 1, 0);
             }
             for (int k = 0; k < n_varying; k++) {
                 int f = varying[k];
@@ -295,6 +312,7 @@ WW_TARGET static int WW_PATH(ww_split_bytes)(const ww_splitter *base, void *work
     return best != INT32_MIN;
 }
 
+#undef SCORE
 #undef WIDTH
 #undef WORDS
 #undef PARTS

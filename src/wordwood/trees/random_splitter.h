@@ -11,6 +11,7 @@
 #define WW_LANES 16      /* thresholds of a feature that are scored together */
 #define WW_GRID_BATCH 36 /* features gathered together, with many thresholds each */
 #define WW_WIDE_BATCH 64 /* the same, with one threshold each */
+#define WW_ACROSS 8      /* real features with one threshold each that are scored together */
 #define WW_PAIRS 256     /* runs shorter than this have a row in `pairs` */
 
 typedef struct {
@@ -39,7 +40,7 @@ static void *ww_random_open(const ww_splitter *base, int32_t n_rows) {
     ww_random_workspace *work = calloc(1, sizeof *work);
     if (!work) return NULL;
     work->urn.order = malloc(2 * (size_t)size * sizeof(int32_t));
-    work->values = calloc((size_t)n_rows + 5, self->fixed ? WW_WIDE_BATCH : 3 * sizeof(double));
+    work->values = calloc((size_t)n_rows + 5, self->fixed ? WW_WIDE_BATCH : (WW_ACROSS + 2) * sizeof(double));
     work->stretches = malloc(((size_t)n_rows + 1) * sizeof(int32_t));
     if (!work->urn.order || !work->values || !work->stretches) return ww_random_close(work), NULL;
     work->urn.swaps = work->urn.order + size, work->urn.size = size;

@@ -1,3 +1,4 @@
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 
@@ -11,8 +12,13 @@ cdef extern from "trees/source.h":
         const uint8_t *categorical
 
 
-cdef void *address(array):
-    return NULL if array is None else <void *> <size_t> array.ctypes.data
+cdef void *address(array) except? NULL:
+    cdef Py_buffer view
+    if array is None:
+        return NULL
+    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
+    PyBuffer_Release(&view)
+    return view.buf
 
 
 cdef ww_source c_source(source):

@@ -1,13 +1,14 @@
 """Where the kernels find a row's features. source.h is its C twin."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+_TYPES = {np.dtype(np.uint8), np.dtype(np.float32)}
 
-@dataclass(frozen=True, eq=False)
-class Source:
+
+class Source(NamedTuple):
     """value(row, feature) = data.flat[start of the row + place of the feature]."""
 
     data: np.ndarray  # contiguous uint8, float32 or float64
@@ -20,11 +21,11 @@ class Source:
 
     @classmethod
     def matrix(cls, rows: np.ndarray, categorical: Sequence[int] = ()) -> "Source":
-        dtype = rows.dtype if rows.dtype in (np.uint8, np.float32) else np.dtype(np.float64)
+        dtype = rows.dtype if rows.dtype in _TYPES else np.float64
         n_rows, n_features = rows.shape
         mask = np.isin(np.arange(n_features), categorical) if len(categorical) else None
         data = np.ascontiguousarray(rows, dtype)
-        return cls(data, n_rows, n_features, n_features, categorical=mask)
+        return cls(data, n_rows, n_features, n_features, None, None, mask)
 
     @classmethod
     def windows(cls, canvas: np.ndarray, top: np.ndarray, left: np.ndarray, size: int) -> "Source":

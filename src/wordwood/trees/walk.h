@@ -2,96 +2,187 @@
 #ifndef WW_WALK_H
 #define WW_WALK_H
 
+#include <math.h>
 #include <string.h>
 
 #include "trees/draws.h"
 #include "trees/source.h"
 
-/* The left child is the next node. A leaf is its own right child and has a NaN threshold, so a
- * walk stays there without a branch; the NaN's low bits are the leaf's number. */
+/* A row goes `ahead` nodes on, and one more if its value is above the threshold. A leaf has 0 and a
+ * NaN, so a walk stays there without a branch; the NaN's low bits are the leaf's number, from 1. */
 typedef struct {
     double threshold;
-    int32_t feature, right;
+    int32_t feature, ahead;
 } ww_step;
 
-#define WW_TILE 1024 /* the most rows that are routed together */
+/* The same in half the room, for values that a float holds. */
+typedef struct {
+    float threshold;
+    uint32_t link; /* ahead << feature_bits | feature */
+} ww_short_step;
 
-WW_INLINE ww_step ww_leaf_step(int32_t node, int32_t leaf) {
-    ww_step step = {0, 0, node};
-    uint64_t bits = 0x7FF8000000000000ULL | (uint32_t)leaf;
+typedef struct {
+    const ww_step *steps;
+    const ww_short_step *short_steps; /* used, unless NULL */
+    const int32_t *roots; /* and where the last tree ends */
+    int32_t n_trees, depth, feature_bits;
+} ww_paths;
+
+#define WW_TILE 2048 /* the most walks that are under way at once */
+#define WW_ABREAST 8
+#define WW_STRIDE 5 /* steps between two looks at which have arrived */
+#define WW_STREAMED 512 /* bytes of a tree, for each walk down it */
+#define WW_CACHED 1000000 /* bytes of trees that stay in the cache */
+#define WW_SHORT_LEAVES 0x7FFFFF
+
+WW_INLINE ww_step ww_leaf_step(int32_t leaf) {
+    ww_step step = {0, 0, 0};
+    uint64_t bits = 0x7FF8000000000000ULL | (uint32_t)(leaf + 1);
     memcpy(&step.threshold, &bits, 8);
     return step;
 }
 
-WW_INLINE int32_t ww_leaf_of(const ww_step *step) {
-    uint64_t bits;
-    memcpy(&bits, &step->threshold, 8);
-    return (int32_t)bits;
+WW_INLINE ww_short_step ww_shortened(const ww_step *step, int feature_bits) {
+    ww_short_step made = {(float)step->threshold, (uint32_t)step->ahead << feature_bits | step->feature};
+    if (made.threshold > step->threshold) made.threshold = nextafterf(made.threshold, -INFINITY);
+    if (!step->ahead) {
+        uint64_t wide;
+        memcpy(&wide, &step->threshold, 8);
+        uint32_t bits = 0x7F800000u | (uint32_t)wide;
+        memcpy(&made.threshold, &bits, 4);
+    }
+    return made;
 }
 
-/* All rows of a tile go down a tree level by level, and drop out at their leaves. No step waits
- * for another or branches, so their cache misses overlap. */
-WW_INLINE void ww_route_typed(const ww_source *source, const ww_step *steps, const int32_t *roots,
-                              int32_t n_trees, int64_t begin, int64_t end, int32_t *leaves,
-                              const int item_bytes, const int placed) {
-    const int32_t *places = source->places, n_rows = end - begin;
-    const char *rows[WW_TILE];
-    int32_t at[WW_TILE], walking[WW_TILE];
-    for (int32_t i = 0; i < n_rows; i++)
-        rows[i] = (const char *)source->data + item_bytes * ww_start(source, begin + i);
-    /* Where the trees will read most of each row, streaming it in is faster. These are real
-     * loads, since processors drop prefetches that come in such numbers. */
-    if (!placed && source->span * item_bytes <= 1024 * (int64_t)n_trees)
-        for (int32_t i = 0; i < n_rows; i++)
-            for (int64_t line = 0; line < source->span * item_bytes; line += 64) (void)*(const volatile char *)(rows[i] + line);
-    for (int32_t tree = 0; tree < n_trees; tree++) {
-        for (int32_t i = 0; i < n_rows; i++) at[i] = roots[tree], walking[i] = i;
-        for (int32_t n = n_rows, kept; n; n = kept) {
-            kept = 0;
-            for (int32_t w = 0; w < n; w++) {
-                int32_t i = walking[w], node = at[i];
-                const ww_step *step = steps + node;
-                double value = ww_value(rows[i], item_bytes, placed ? places[step->feature] : step->feature);
-                int32_t right = step->right, goes_left = -(value <= step->threshold);
-                int32_t next = right + ((node + 1 - right) & goes_left);
-                __builtin_prefetch(steps + next);
-                at[i] = next, walking[kept] = i, kept += right != node;
+/* How many nodes on a row goes from this one. */
+WW_INLINE size_t ww_next(const void *node, const char *row, const int32_t *places, int bits, uint32_t mask,
+                         const int item_bytes, const int placed, const int shortened) {
+    const ww_step *step = node;
+    const ww_short_step *short_step = node;
+    size_t at = shortened ? short_step->link & mask : (uint32_t)step->feature;
+    if (placed) at = (uint32_t)places[at];
+    if (!shortened) return step->ahead + (size_t)(ww_value(row, item_bytes, at) > step->threshold);
+    float value = item_bytes == 1 ? ((const uint8_t *)row)[at] : ((const float *)row)[at];
+    return (short_step->link >> bits) + (size_t)(value > short_step->threshold);
+}
+
+/* Walks go abreast for a few steps, and then those that have arrived drop out. No step branches or
+ * waits for another walk, so their cache misses overlap. Few rows go down several trees at once. */
+WW_INLINE void ww_route_typed(const ww_source *source, const ww_paths *paths, int64_t begin, int32_t n_rows,
+                              int32_t *restrict leaves, const int item_bytes, const int placed, const int shortened) {
+    const int32_t *places = source->places, n_trees = paths->n_trees, bits = paths->feature_bits;
+    const int32_t together = n_rows < 512 ? 1024 / n_rows : 1, mask = (1u << bits) - 1;
+    const char *nodes = shortened ? (const char *)paths->short_steps : (const char *)paths->steps;
+    const int64_t size = shortened ? sizeof(ww_short_step) : sizeof(ww_step);
+    struct {
+        const char *row;
+        uint32_t node, slot;
+    } walks[WW_TILE + WW_ABREAST];
+    for (int32_t first = 0; first < n_trees; first += together) {
+        const int32_t end = first + together < n_trees ? first + together : n_trees;
+        const int64_t from = size * paths->roots[first], to = size * paths->roots[end];
+        /* Trees that the walks will read much of are streamed in. These are real loads, since
+         * processors drop prefetches that come in such numbers. */
+        const int streamed = to - from <= WW_STREAMED * (int64_t)n_rows * (end - first);
+        for (int64_t line = from; streamed && line < to; line += 64) (void)*(const volatile char *)(nodes + line);
+        const int32_t most = streamed || size * paths->roots[n_trees] < WW_CACHED ? WW_STRIDE : 1;
+        int32_t n = 0, left = paths->depth + 1;
+        for (int32_t tree = first; tree < end; tree++)
+            for (int32_t i = 0; i < n_rows; i++, n++) {
+                walks[n].row = (const char *)source->data + item_bytes * ww_start(source, begin + i);
+                walks[n].node = paths->roots[tree], walks[n].slot = i * n_trees + tree;
             }
+        for (int32_t kept, stride; n; n = kept, left -= stride) {
+            stride = left < most ? left : most, kept = 0;
+            for (int k = 0; k < WW_ABREAST; k++) walks[n + k] = walks[n - 1];
+#define EACH _Pragma("GCC unroll 8") for (int k = 0; k < WW_ABREAST; k++)
+#define NEXT(k) ww_next(nodes + size * node[k], walks[w + k].row, places, bits, mask, item_bytes, placed, shortened)
+            for (int32_t w = 0; w < n; w += WW_ABREAST) {
+                size_t node[WW_ABREAST];
+                EACH node[k] = walks[w + k].node;
+                for (int32_t step = 1; step < stride; step++) EACH node[k] += NEXT(k);
+                EACH {
+                    const size_t ahead = NEXT(k);
+                    uint32_t low; /* of a little-endian NaN, if it has arrived */
+                    memcpy(&low, nodes + size * node[k], 4);
+                    __builtin_prefetch(nodes + size * (node[k] + ahead));
+                    leaves[walks[w + k].slot] = (shortened ? low & WW_SHORT_LEAVES : low) - 1;
+                    walks[kept] = walks[w + k], walks[kept].node = node[k] + ahead;
+                    kept += (ahead != 0) & (w + k < n);
+                }
+            }
+#undef NEXT
+#undef EACH
         }
-        for (int32_t i = 0; i < n_rows; i++) leaves[(begin + i) * n_trees + tree] = ww_leaf_of(steps + at[i]);
     }
 }
 
-/* Sets leaves[row][tree] for the rows from `begin` to `end`, at most WW_TILE. */
-static inline void ww_route(const ww_source *source, const ww_step *steps, const int32_t *roots,
-                            int32_t n_trees, int64_t begin, int64_t end, int32_t *leaves) {
-#define ROUTE(bytes, placed) ww_route_typed(source, steps, roots, n_trees, begin, end, leaves, bytes, placed)
-    if (!source->categorical) {
-        if (source->places) ROUTE(1, 1);
-        else if (source->item_bytes == 1) ROUTE(1, 0);
-        else if (source->item_bytes == 4) ROUTE(4, 0);
-        else ROUTE(8, 0);
-        return;
+/* Whether these rows are all finite. Reading them also streams them into the cache. */
+WW_INLINE int ww_finite(const ww_source *source, int64_t begin, int32_t n_rows, int32_t n_trees) {
+    if (source->places) return 1;
+    const char *first = (const char *)source->data + source->item_bytes * begin * source->span;
+    const int64_t count = n_rows * source->span;
+    uint32_t faults = 0;
+    if (source->item_bytes == 4) {
+        for (int64_t i = 0; i < count; i++) faults |= (((const uint32_t *)first)[i] & 0x7F800000u) + 0x800000u;
+    } else if (source->item_bytes == 8) {
+        uint64_t wide = 0;
+        for (int64_t i = 0; i < count; i++) wide |= (((const uint64_t *)first)[i] & 0x7FFULL << 52) + (1ULL << 52);
+        faults = wide >> 32;
+    } else if (source->span <= 1024 * (int64_t)n_trees) {
+        for (int64_t i = 0; i < count; i += 64) (void)*(const volatile char *)(first + i);
     }
-#undef ROUTE
-    for (int32_t tree = 0; tree < n_trees; tree++)
-        for (int64_t row = begin; row < end; row++) {
-            const ww_step *step = steps + roots[tree];
-            while (step != steps + step->right) {
-                int64_t at = ww_start(source, row) + ww_place(source, step->feature);
+    return !(faults >> 31);
+}
+
+static inline void ww_route_subsets(const ww_source *source, const ww_paths *paths, int64_t begin,
+                                    int32_t n_rows, int32_t *leaves) {
+    for (int32_t tree = 0; tree < paths->n_trees; tree++)
+        for (int32_t i = 0; i < n_rows; i++) {
+            const ww_step *step = paths->steps + paths->roots[tree];
+            while (step->ahead) {
+                int64_t at = ww_start(source, begin + i) + ww_place(source, step->feature);
                 double value = ww_value(source->data, source->item_bytes, at);
-                int left = source->categorical[step->feature] ? ww_in_subset(step->threshold, value)
-                                                              : value <= step->threshold;
-                step = left ? step + 1 : steps + step->right;
+                step += step->ahead + (source->categorical[step->feature] ? !ww_in_subset(step->threshold, value)
+                                                                          : value > step->threshold);
             }
-            leaves[row * n_trees + tree] = ww_leaf_of(step);
+            memcpy(leaves + i * paths->n_trees + tree, &step->threshold, 4);
+            leaves[i * paths->n_trees + tree]--;
         }
 }
 
-/* Leaf l holds entries starts[l] to starts[l + 1]. One with n_outputs entries is dense. */
+/* Sets leaves[i][tree] for at most WW_TILE rows from `begin`. Returns 0 if a value is not finite. */
+#define WW_ROUTE(name)                                                                                      \
+    static int name(const ww_source *source, const ww_paths *paths, int64_t begin, int32_t n_rows, int32_t *leaves) { \
+        const int size = source->item_bytes;                                                                \
+        if (!ww_finite(source, begin, n_rows, paths->n_trees)) return 0;                                    \
+        if (source->categorical) ww_route_subsets(source, paths, begin, n_rows, leaves);                    \
+        else if (size == 8) ww_route_typed(source, paths, begin, n_rows, leaves, 8, 0, 0);                  \
+        else if (!paths->short_steps) ww_route_typed(source, paths, begin, n_rows, leaves, size, !!source->places, 0); \
+        else if (size == 4) ww_route_typed(source, paths, begin, n_rows, leaves, 4, 0, 1);                  \
+        else if (source->places) ww_route_typed(source, paths, begin, n_rows, leaves, 1, 1, 1);             \
+        else ww_route_typed(source, paths, begin, n_rows, leaves, 1, 0, 1);                                 \
+        return 1;                                                                                           \
+    }
+WW_ROUTE(ww_route_portable)
+#if defined(WW_X86)
+WW_TARGET_AVX2 WW_ROUTE(ww_route_avx2)
+#endif
+
+static inline int ww_route(const ww_source *source, const ww_paths *paths, int64_t begin, int32_t n_rows,
+                           int32_t *leaves, int simd) {
+#if defined(WW_X86)
+    if (simd >= WW_AVX2) return ww_route_avx2(source, paths, begin, n_rows, leaves);
+#endif
+    return ww_route_portable(source, paths, begin, n_rows, leaves);
+}
+
+/* Leaf l holds entries starts[l] to starts[l + 1]. One with n_outputs entries is dense.
+ * Most leaves of deep trees have one entry. If all do, `starts` is NULL. Or else `sole`, unless it
+ * is NULL, has the key of each that holds just a share of 1, and -1 for the others. */
 typedef struct {
     const int64_t *starts;
-    const int32_t *keys;
+    const int32_t *keys, *sole;
     const double *shares;
     int32_t n_outputs;
 } ww_leaves;
@@ -99,8 +190,25 @@ typedef struct {
 /* Adds `count` leaves to one row of scores, in order. `ahead` more leaf numbers may be read. */
 WW_INLINE void ww_add_leaves_inline(const ww_leaves *table, const int32_t *leaves, int64_t count,
                                     int64_t ahead, double *restrict scores) {
+    if (!table->starts) {
+        if (table->n_outputs > 1) {
+            for (int64_t i = 0; i < count; i++) scores[table->keys[leaves[i]]] += table->shares[leaves[i]];
+            return;
+        }
+        double sum = *scores;
+        for (int64_t i = 0; i < count; i++) sum += table->shares[leaves[i]];
+        *scores = sum;
+        return;
+    }
     for (int64_t i = 0; i < count; i++) {
-        if (i + 8 < count + ahead) {
+        if (table->sole) {
+            if (i + 24 < count + ahead) __builtin_prefetch(table->sole + leaves[i + 24]);
+            int32_t key = table->sole[leaves[i]];
+            if (key >= 0) {
+                scores[key] += 1;
+                continue;
+            }
+        } else if (i + 8 < count + ahead) {
             int64_t soon = table->starts[leaves[i + 4]];
             __builtin_prefetch(table->starts + leaves[i + 8]);
             __builtin_prefetch(table->keys + soon), __builtin_prefetch(table->shares + soon);
@@ -140,9 +248,10 @@ static inline void ww_add_leaves(const ww_leaves *table, const int32_t *leaves, 
 static inline int32_t ww_top_class(const ww_leaves *table, const int32_t *leaves, int64_t count,
                                    int64_t ahead, double *scores, int32_t *touched, int simd) {
     int64_t n = 0;
-    for (int64_t i = 0; i < count; i++) n += table->starts[leaves[i] + 1] - table->starts[leaves[i]];
+    const int sparse = table->starts && table->n_outputs > 2 * count;
+    for (int64_t i = 0; sparse && i < count; i++) n += table->starts[leaves[i] + 1] - table->starts[leaves[i]];
     double top = 0;
-    if (n < table->n_outputs) {
+    if (sparse && n < table->n_outputs) {
         n = 0;
         for (int64_t i = 0; i < count; i++) {
             if (i + 16 < count + ahead) {
@@ -159,12 +268,12 @@ static inline int32_t ww_top_class(const ww_leaves *table, const int32_t *leaves
         ww_add_leaves(table, leaves, count, ahead, scores, simd);
         for (n = 0; n < table->n_outputs; n++) touched[n] = n, top = scores[n] > top ? scores[n] : top;
     }
+    /* Means are rounded, and so tied, just as the scores are. */
+    const double mean = top / count, near = top * (1 - 0x1p-50);
     int32_t best = INT32_MAX;
     for (int64_t i = 0; i < n; i++) {
         int32_t key = touched[i];
-        /* Means are rounded, and so tied, just as the scores are. */
-        int32_t candidate = key | (-(scores[key] / count != top / count) & INT32_MAX);
-        best = candidate < best ? candidate : best;
+        if (scores[key] >= near && scores[key] / count == mean && key < best) best = key;
         scores[key] = 0;
     }
     return best;

@@ -111,7 +111,9 @@ def test_fisher_vectors_of_the_few_images_that_made_the_mixture_are_learnt():
 
 def test_it_is_a_scikit_learn_estimator():
     reason = "weights shape the trees, but not the shared space"
-    expected = {"check_sample_weight_equivalence_on_dense_data": reason}
+    expected = {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
+    }
     check_estimator(oblique(5), expected_failed_checks=expected, on_skip=None)
 
 

@@ -6,6 +6,7 @@ enum { ROWS = 1500, WIDTH = 130 };
 static uint8_t codes[ROWS * WIDTH];
 static int32_t rows[ROWS], labels[ROWS];
 static double weights[ROWS];
+static float reals[ROWS * WIDTH];
 
 static uint64_t grown(uint64_t sum, const ww_task *task, const ww_splitter *splitter) {
     ww_tree tree = {0};
@@ -20,6 +21,7 @@ int main(void) {
         rows[i] = i, labels[i] = i < 600 ? 0 : i * i / 50000, weights[i] = 0.5 + driver_random() % 100 / 77.0;
         for (int j = 0; j < WIDTH; j++) codes[i * WIDTH + j] = driver_random() % (3 + (labels[i] * j) % 11);
     }
+    for (int i = 0; i < ROWS * WIDTH; i++) reals[i] = codes[i] / 7.0f;
     for (int simd = 0; simd <= WW_AVX512; simd++) {
         if (!ww_supports(simd)) continue;
         uint64_t sum = 0;
@@ -32,6 +34,13 @@ int main(void) {
                 sum = grown(sum, &task, &splitter.base);
                 ww_random_free(&splitter);
             }
+        for (int width = 30; width <= WIDTH; width += 25) { /* floats, with classes and with numbers */
+            ww_task task = {rows, ROWS, width % 2 ? labels : NULL, NULL, width % 2 ? NULL : weights, 12, .min_leaf = 2};
+            ww_random_splitter splitter = {.source = {reals, 4, width, width}, .n_features = 11,
+                                           .n_thresholds = 1, .skip_constant = 1};
+            ww_random_prepare(&splitter, 0, simd);
+            sum = grown(sum, &task, &splitter.base);
+        }
         ww_task task = {rows, ROWS, labels, weights, .max_depth = 4};
         ww_exhaustive_splitter splitter = {.columns = codes, ROWS, WIDTH, 50, 3};
         ww_exhaustive_prepare(&splitter);

@@ -35,6 +35,7 @@ class AdaBoostClassifier(Classifier):
     stop_reason_ : why there are no more members.
     """
 
+    _WALKS = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "n_estimators": [COUNT],
         "max_depth": [COUNT],

@@ -11,6 +11,7 @@ from wordwood.figures import Axis, Chart, Figures, Section, Series
 from wordwood.methods.forest.model import Forest
 from wordwood.store import State
 from wordwood.trees.trees import Trees
+from wordwood.trees.walking import Walker
 
 _MARGINS = np.linspace(-1, 1, 101)
 _CURVE_SAMPLES = 20_000
@@ -29,25 +30,21 @@ class Boosted:
     def _forest(self) -> Forest:
         return Forest([self.trees], self.n_features, self.n_outputs)
 
-    def _answers(self, data: np.ndarray, threads: int = 1) -> Iterator[tuple[slice, np.ndarray]]:
-        """rows × members, for some rows at a time."""
-        walker = next(self._forest.walkers())
-        for rows, leaves in walker.leaves_in_parts(self._forest.source(data), threads):
-            yield rows, self.trees.key[leaves]
+    @cached_property
+    def _walker(self) -> Walker:
+        return Walker(self.trees, self.n_outputs, self.alphas)
+
+    def __getstate__(self) -> State:
+        return {key: value for key, value in vars(self).items() if key != "_walker"}
 
     def scores(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
-        scores = np.empty((len(data), self.n_outputs))
-        for rows, answers in self._answers(data, threads):
-            cells = answers + self.n_outputs * np.arange(len(answers))[:, None]
-            votes = np.bincount(
-                cells.ravel(), np.tile(self.alphas, len(answers)), scores[rows].size
-            )
-            scores[rows] = votes.reshape(len(answers), -1)
-        return scores / self.alphas.sum()
+        scores = np.zeros((len(data), self.n_outputs))
+        self._walker.add_rows(self._forest.source(data), scores, threads)
+        return np.divide(scores, self.alphas.sum(), out=scores)
 
     def staged(self, data: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """After each round: that member's answers, and the votes so far (one array, updated)."""
-        answers = np.vstack([part for _, part in self._answers(data)])
+        answers = self.trees.key[self._walker.leaves(self._forest.source(data))]
         votes, rows = np.zeros((len(data), self.n_outputs)), np.arange(len(data))
         for says, alpha in zip(answers.T, self.alphas, strict=True):
             votes[rows, says] += alpha

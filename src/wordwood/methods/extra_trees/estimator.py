@@ -7,49 +7,62 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 
 from wordwood.errors import InputError
-from wordwood.estimators.base import CLASS_WEIGHT, COUNT, Regressor
+from wordwood.estimators.base import CLASS_WEIGHT, Regressor
 from wordwood.estimators.sklearn_private import StrOptions
 from wordwood.machine import thread_count
 from wordwood.methods.extra_trees.train import grow_extra_trees, refilled, tests_per_node
-from wordwood.methods.forest.ensemble import TreeClassifier, TreeEnsemble
+from wordwood.methods.forest.ensemble import MAX_FEATURES, TreeClassifier, TreeEnsemble
+from wordwood.methods.forest.missing import Filling
 from wordwood.methods.forest.model import Forest
 from wordwood.trees.growing import Task
+from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
 
 
 class _ExtraTrees(TreeEnsemble):
     _parameter_constraints: ClassVar[dict[str, Any]] = TreeEnsemble._parameter_constraints | {
-        "max_features": [COUNT, StrOptions({"auto", "sqrt", "all"})],
+        "max_features": [*MAX_FEATURES, StrOptions({"auto"})],
     }
 
     def __init__(
         self,
         n_estimators: int = 100,
-        max_features: int | str = "auto",
+        max_features: float | str | None = "auto",
         *,
         max_depth: int | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
+        min_samples_leaf: float = 1,
+        bootstrap: bool = False,
+        oob_score: Any = False,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
         self.max_depth = max_depth
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.min_samples_leaf = min_samples_leaf
+        self.bootstrap = bootstrap
+        self.oob_score = oob_score
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         rows, targets, weights = self._training_data(X, y, sample_weight)
+        task, seed, categorical = self._task(targets, weights), self._seed(), list(self.categories_)
+        filling, rows = Filling.learnt(rows)
         trees, record = grow_extra_trees(
             rows,
-            Task.of(targets, weights),
-            tests_per_node(self.max_features, rows.shape[1], not is_classifier(self)),
-            self._seed(),
+            task,
+            tests_per_node(self.max_features, self.n_features_in_, not is_classifier(self)),
+            seed,
             range(self.n_estimators),
-            list(self.categories_),
+            categorical,
             self.max_depth,
             thread_count(self.n_jobs),
+            self.bootstrap,
         )
-        self._keep(self._forest([trees], targets), record)
+        self._keep(self._forest([trees], targets), filling, record)
+        if self.oob_score:
+            self._score_out_of_bag(Source.matrix(rows, categorical), task, seed, X, sample_weight)
         return self
 
     def _forest(self, blocks: list[Trees], targets: np.ndarray) -> Forest:
@@ -81,6 +94,7 @@ class _ExtraTrees(TreeEnsemble):
             refilled(trees, source, task, thread_count(self.n_jobs)) for trees in self.model_.blocks
         ]
         new.model_ = new._forest(blocks, targets)
+        new.model_.filling = self.model_.filling
         return new
 
 
@@ -93,11 +107,12 @@ class ExtraTreesClassifier(TreeClassifier, _ExtraTrees):
     Parameters
     ----------
     n_estimators : the number of trees.
-    max_features : K. "auto" is 5; "sqrt" of the attribute count suits pixels; "all" tries each.
+    max_features : K. "auto" is 5; "sqrt" suits pixels. Or a count, a share, "log2" or "all".
     max_depth : None grows trees until their leaves are pure.
     n_jobs : threads; None is 1 and -1 is all. Results don't depend on it.
     random_state : a whole number gives the trees that the pipeline grows with that `seed`.
     class_weight : "balanced", or a weight by class. It scales the scores, as the config's does.
+    min_samples_leaf, bootstrap, oob_score : as in `RandomForestClassifier`.
     """
 
     _parameter_constraints = _ExtraTrees._parameter_constraints | {"class_weight": CLASS_WEIGHT}
@@ -105,11 +120,14 @@ class ExtraTreesClassifier(TreeClassifier, _ExtraTrees):
     def __init__(
         self,
         n_estimators: int = 100,
-        max_features: int | str = "auto",
+        max_features: float | str | None = "auto",
         *,
         max_depth: int | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
+        min_samples_leaf: float = 1,
+        bootstrap: bool = False,
+        oob_score: Any = False,
         class_weight: Any = None,
     ) -> None:
         super().__init__(
@@ -118,6 +136,9 @@ class ExtraTreesClassifier(TreeClassifier, _ExtraTrees):
             max_depth=max_depth,
             n_jobs=n_jobs,
             random_state=random_state,
+            min_samples_leaf=min_samples_leaf,
+            bootstrap=bootstrap,
+            oob_score=oob_score,
         )
         self.class_weight = class_weight
 

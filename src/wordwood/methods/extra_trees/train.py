@@ -1,6 +1,5 @@
 """Extremely randomised trees (Geurts): the best of K random tests, grown until leaves are pure."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,16 +7,17 @@ import numpy as np
 
 from wordwood.errors import InputError
 from wordwood.store import narrowed
-from wordwood.trees.growing import Task, grow, random_splitter
+from wordwood.trees.growing import Task, features_a_node, grow, random_splitter
 from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
 from wordwood.trees.walking import Walker
 
 
-def tests_per_node(k: int | str, n_features: int, numeric: bool) -> int:
-    """K for a number, "sqrt" (which suits pixels), "all", or the paper's default, "auto"."""
-    named = {"sqrt": round(math.sqrt(n_features)), "all": n_features, "auto": 30 if numeric else 5}
-    return min(n_features, named[k] if isinstance(k, str) else k)
+def tests_per_node(k: float | str | None, n_features: int, numeric: bool) -> int:
+    """K for what `features_a_node` takes, or for the paper's default, "auto"."""
+    return min(
+        n_features, features_a_node((30 if numeric else 5) if k == "auto" else k, n_features)
+    )
 
 
 def grow_extra_trees(
@@ -29,6 +29,7 @@ def grow_extra_trees(
     categorical: Sequence[int] = (),
     depth: int | None = None,
     threads: int = 1,
+    bootstrap: bool = False,
 ) -> tuple[Trees, np.ndarray]:
     # Values are never binned, but whole numbers up to 255, such as pixels, take the byte kernel.
     source = Source.matrix(rows if rows.dtype == np.uint8 else narrowed(rows), categorical)
@@ -36,7 +37,7 @@ def grow_extra_trees(
         # Splitting pure nodes too keeps even the stopping rule blind to the labels.
         task = replace(task, splits_pure=True)
     return grow(
-        random_splitter(source, task, k, 1, True), task, seed, numbers, depth, threads=threads
+        random_splitter(source, task, k, 1, True), task, seed, numbers, depth, 0, bootstrap, threads
     )
 
 

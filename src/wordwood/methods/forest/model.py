@@ -1,21 +1,23 @@
 """A forest of axis-aligned trees: the mean of its leaves' class shares, or of their means."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import ClassVar, Self
 
 import numpy as np
 
 from wordwood.errors import InputError
+from wordwood.methods.forest.missing import Filling
 from wordwood.models.model import check_class_weights
 from wordwood.store import State
 from wordwood.trees.blocks import Blocks, read_trees
 from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
-from wordwood.trees.walking import Walker
+from wordwood.trees.walking import NotFinite, Walker
 
 
 class Forest:
     type: ClassVar[str] = "forest"
+    filling: Filling | None = None  # of an estimator's
 
     def __init__(
         self,
@@ -62,18 +64,32 @@ class Forest:
 
     def source(self, data: np.ndarray, threads: int = 1) -> Source:
         self.check(data)
+        if self.filling and len(self.filling.twins):
+            data = self.filling(data)
         return Source.matrix(data, self.categorical)
 
+    def _walked(
+        self, walk: Callable[[Source, int], np.ndarray], data: np.ndarray, threads: int
+    ) -> np.ndarray:
+        """The walk itself finds a missing value, which saves a pass over the rows."""
+        try:
+            return walk(self.source(data, threads), threads)
+        except NotFinite:
+            if not self.filling or np.isinf(data).any():
+                raise
+        return walk(self.source(self.filling(data), threads), threads)
+
     def scores(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
-        source = self.source(data, threads)
-        scores, n_trees = np.zeros((len(data), self.n_outputs)), 0
+        return self._walked(self._scores, data, threads)
+
+    def _scores(self, source: Source, threads: int) -> np.ndarray:
+        scores, n_trees = np.zeros((source.n_rows, self.n_outputs)), 0.0
         for walker in self.walkers():
-            n_trees += len(walker.trees)
-            for rows, leaves in walker.leaves_in_parts(source, threads):
-                walker.add(leaves, scores[rows], threads)
+            n_trees += walker.n_trees
+            walker.add_rows(source, scores, threads)
         return self.averaged(scores, n_trees)
 
-    def averaged(self, scores: np.ndarray, n_trees: int) -> np.ndarray:
+    def averaged(self, scores: np.ndarray, n_trees: float) -> np.ndarray:
         """In place, from the sums over the trees."""
         if self.class_weights is None:
             scores /= n_trees
@@ -85,12 +101,15 @@ class Forest:
     def top_classes(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
         """The argmax of `scores`, if possible without making them."""
         if isinstance(self.blocks, list) and len(self.blocks) == 1 and self.class_weights is None:
-            return next(self.walkers()).top_classes(self.source(data, threads), threads)
+            return self._walked(next(self.walkers()).top_classes, data, threads)
         return self.scores(data, threads).argmax(axis=1)
 
     def leaves(self, data: np.ndarray, threads: int = 1) -> np.ndarray:
         """rows × trees: the leaf that each row reaches, numbered through all the trees."""
-        source, parts, before = self.source(data, threads), [], 0
+        return self._walked(self._leaves, data, threads)
+
+    def _leaves(self, source: Source, threads: int) -> np.ndarray:
+        parts, before = [], 0
         for walker in self.walkers():
             parts.append(walker.leaves(source, threads).astype(np.int64) + before)
             before += len(walker.trees.leaf_size)
@@ -115,11 +134,15 @@ class Forest:
             "categorical": np.array(self.categorical, np.int32),
             "class_weights": self.class_weights,
             "blocks": (trees.compact().state() for trees in self.blocks),
-        }
+        } | ({"filling": vars(self.filling)} if self.filling else {})
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         n_features, n_classes = int(state["n_features"]), int(state["n_classes"])
-        blocks = read_trees(state["blocks"], n_features, n_classes)
+        filling = Filling.from_state(state["filling"], n_features) if "filling" in state else None
+        width = len(filling.values) if filling else n_features
+        blocks = read_trees(state["blocks"], width, n_classes)
         check_class_weights(weights := state["class_weights"], n_classes)
-        return cls(blocks, n_features, n_classes, state["categorical"].tolist(), weights)
+        forest = cls(blocks, n_features, n_classes, state["categorical"].tolist(), weights)
+        forest.filling = filling
+        return forest

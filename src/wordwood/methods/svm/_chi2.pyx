@@ -1,8 +1,9 @@
 import numpy as np
 
-from cython.parallel cimport prange, threadid
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset
+
+from wordwood.threads import in_parts
 
 
 cdef extern from "methods/svm/chi2.h" nogil:
@@ -21,7 +22,7 @@ cdef extern from "methods/svm/chi2.h" nogil:
 def distances(const float[:, ::1] x, const float[:, ::1] y, bint same, int threads, int simd):
     """Where `same` says that y is x, half of the distances are mirrored from the others."""
     cdef Py_ssize_t n_x = x.shape[0], n_y = y.shape[0], width = x.shape[1]
-    cdef Py_ssize_t i, j, f, block, panel, first, count, rows, done = 0
+    cdef Py_ssize_t i, f, block, done = 0
     cdef Py_ssize_t n_blocks = (width + WW_DEPTH - 1) // WW_DEPTH, room = np.count_nonzero(x) + 1
     cdef int64_t[::1] starts = np.zeros(n_x * n_blocks + 1, np.int64)
     cdef uint8_t[::1] offsets = np.empty(room, np.uint8)
@@ -37,20 +38,25 @@ def distances(const float[:, ::1] x, const float[:, ::1] y, bint same, int threa
     cdef ww_sparse_rows sparse = ww_sparse_rows(&starts[0], &offsets[0], &inverses[0], n_blocks)
 
     cdef double[::1] x_sums = np.sum(x, axis=1, dtype=float), y_sums = np.sum(y, axis=1, dtype=float)
-    cdef double[:, ::1] scratch = np.empty((threads, n_x * WW_PANEL))
-    cdef double *sums
     result = np.empty((n_x, n_y), np.float32)
     cdef float[:, ::1] out = result
-    for first in prange(0, n_y, WW_PANEL, nogil=True, schedule="dynamic", num_threads=threads):
-        count = min(WW_PANEL, n_y - first)
-        rows = first + count if same else n_x
-        sums = &scratch[threadid(), 0]
-        memset(sums, 0, rows * WW_PANEL * sizeof(double))
-        ww_harmonic(&sparse, rows, &y[first, 0], count, width, sums, simd)
-        for i in range(rows):
-            for j in range(count):
-                out[i, first + j] = max(x_sums[i] + y_sums[first + j] - 4 * sums[i * WW_PANEL + j], 0)
-            if same and i < first:
-                for j in range(count):
-                    out[first + j, i] = out[i, first + j]
+
+    def panels(Py_ssize_t first, Py_ssize_t end):
+        cdef double[::1] sums = np.empty(n_x * WW_PANEL)
+        cdef Py_ssize_t i, j, count, rows
+        with nogil:
+            while first < end:
+                count = min(WW_PANEL, end - first)
+                rows = first + count if same else n_x
+                memset(&sums[0], 0, rows * WW_PANEL * sizeof(double))
+                ww_harmonic(&sparse, rows, &y[first, 0], count, width, &sums[0], simd)
+                for i in range(rows):
+                    for j in range(count):
+                        out[i, first + j] = max(x_sums[i] + y_sums[first + j] - 4 * sums[i * WW_PANEL + j], 0)
+                    if same and i < first:
+                        for j in range(count):
+                            out[first + j, i] = out[i, first + j]
+                first += count
+
+    in_parts(panels, n_y, WW_PANEL * max(1, 200_000 // room), threads)
     return result

@@ -1,5 +1,6 @@
-from cython.parallel cimport prange
 from libc.stdint cimport int8_t, int32_t, int64_t
+
+from wordwood.threads import in_parts
 
 
 cdef extern from "methods/svm/linear.h" nogil:
@@ -23,12 +24,19 @@ def descend(
     int simd,
 ):
     """One pass over `rows` for each machine. `signs` is machines × rows."""
-    cdef ww_batch batch
-    cdef Py_ssize_t first, machine, n = rows.shape[0], tile = max(1, 100_000 // rows.shape[1])
-    for first in range(0, n, tile):  # a tile of rows stays in the cache for all machines
-        batch = ww_batch(&rows[first, 0], &squares[first], &rates[first], min(tile, n - first), rows.shape[1])
-        for machine in prange(weights.shape[0], nogil=True, schedule="static", chunksize=8, num_threads=threads):
-            ww_descend(&batch, &signs[machine, first], &weights[machine, 0], simd)
+    cdef Py_ssize_t n = rows.shape[0], tile = max(1, 100_000 // rows.shape[1])
+
+    def machines(Py_ssize_t begin, Py_ssize_t end):
+        cdef ww_batch batch
+        cdef Py_ssize_t first = 0, machine
+        with nogil:
+            while first < n:  # a tile of rows stays in the cache for all machines
+                batch = ww_batch(&rows[first, 0], &squares[first], &rates[first], min(tile, n - first), rows.shape[1])
+                for machine in range(begin, end):
+                    ww_descend(&batch, &signs[machine, first], &weights[machine, 0], simd)
+                first += tile
+
+    in_parts(machines, weights.shape[0], max(8, (weights.shape[0] + threads - 1) // threads), threads)
 
 
 def follow(
@@ -42,23 +50,28 @@ def follow(
     int threads,
 ):
     """Set places[row, tree] to the leaf reached by one branch. `columns` is None if dense."""
-    cdef Py_ssize_t row, tree, machine, entry
-    cdef int32_t low, high, middle
-    cdef double decision
     cdef bint dense = columns is None
-    for tree in prange(places.shape[1], nogil=True, num_threads=threads):
-        for row in range(inputs.shape[0]):
-            machine, low, high = tree * (n_classes - 1), 0, n_classes
-            while high - low > 1:
-                decision = bias[machine]
-                if dense:
-                    decision = decision + ww_dot(&inputs[row, 0], &weights[starts[machine]], inputs.shape[1])
-                else:
-                    for entry in range(starts[machine], starts[machine + 1]):
-                        decision = decision + <double> weights[entry] * inputs[row, columns[entry]]
-                middle = (low + high) // 2
-                if decision > 0:
-                    machine, high = machine + 1, middle
-                else:
-                    machine, low = machine + middle - low, middle
-            places[row, tree] = low
+
+    def trees(Py_ssize_t begin, Py_ssize_t end):
+        cdef Py_ssize_t row, tree, machine, entry
+        cdef int32_t low, high, middle
+        cdef double decision
+        with nogil:
+            for tree in range(begin, end):
+                for row in range(inputs.shape[0]):
+                    machine, low, high = tree * (n_classes - 1), 0, n_classes
+                    while high - low > 1:
+                        decision = bias[machine]
+                        if dense:
+                            decision = decision + ww_dot(&inputs[row, 0], &weights[starts[machine]], inputs.shape[1])
+                        else:
+                            for entry in range(starts[machine], starts[machine + 1]):
+                                decision = decision + <double> weights[entry] * inputs[row, columns[entry]]
+                        middle = (low + high) // 2
+                        if decision > 0:
+                            machine, high = machine + 1, middle
+                        else:
+                            machine, low = machine + middle - low, middle
+                    places[row, tree] = low
+
+    in_parts(trees, places.shape[1], (places.shape[1] + threads - 1) // threads, threads)

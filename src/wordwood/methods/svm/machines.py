@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,10 @@ class Machines:
     def dense(self) -> bool:
         return isinstance(self.weights, np.ndarray)
 
+    @cached_property
+    def _doubles(self) -> Any:
+        return self.weights.astype(float)
+
     def __len__(self) -> int:
         return len(self.bias)
 
@@ -33,7 +38,7 @@ class Machines:
 
     def decide(self, inputs: np.ndarray) -> np.ndarray:
         """rows × machines. Doubles hide how BLAS's rounding varies with the number of rows."""
-        return (self.weights.astype(float) @ inputs.T.astype(float, copy=False)).T + self.bias
+        return (self._doubles @ inputs.T.astype(float, copy=False)).T + self.bias
 
     def sizes(self) -> np.ndarray:
         """The multiply-adds that each machine takes."""
@@ -88,11 +93,18 @@ class Bank:
     ) -> "Bank":
         """Kernel machines with just their support vectors or, if linear, as hyperplanes."""
         used = np.unique(machines.weights.indices)
-        alphas, support = machines.weights[:, used], read(used).astype(np.float32)
+        alphas, support = machines.weights[:, used], read(used).astype(np.float32, copy=False)
         if kernel == "chi2":
             return cls(replace(machines, weights=alphas), support, width)
-        planes = alphas.toarray().astype(float) @ support / width
-        return cls(replace(machines, weights=planes.astype(np.float32)))
+        weights, step = (
+            alphas.toarray().astype(float),
+            max(64, _VALUES_AT_ONCE // max(1, len(used))),
+        )
+        starts = range(0, support.shape[1], step)  # in doubles, all would take twice the room
+        planes = [
+            (weights @ support[:, at : at + step] / width).astype(np.float32) for at in starts
+        ]
+        return cls(replace(machines, weights=np.hstack(planes)))
 
     @property
     def n_features(self) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wordwood.datasets import previews
 from wordwood.datasets.images import Images, jpeg
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import components
@@ -47,7 +48,7 @@ class _Data:
             if (own := self.sides[side]).kind == "images":
                 path = f"{self.folder}/{own.digests[index]:016x}.jpg"
                 if not self.site.has(path):
-                    self.site.write(path, jpeg(Images(own, True, SIDE)[index], SIDE))
+                    self.site.write(path, jpeg(Images(own, True, previews.SIDE)[index], SIDE))
                 found.append((path, caption))
         return [Pictures(found)] if found else []
 

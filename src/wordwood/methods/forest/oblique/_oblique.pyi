@@ -14,7 +14,6 @@ def route(
     normals: np.ndarray,
     roots: np.ndarray,
     points: np.ndarray,
-    threads: int,
     simd: int,
 ) -> np.ndarray: ...
 def project(

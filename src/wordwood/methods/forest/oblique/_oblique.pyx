@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from cython.parallel cimport prange
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
 
 from wordwood.trees._grow cimport Splitter, ww_splitter
+
+from wordwood.threads import in_parts
 
 
 cdef extern from "methods/forest/oblique/oblique.h" nogil:
@@ -62,26 +63,30 @@ def link(const uint8_t[::1] splits, Py_ssize_t n_tests):
 
 def route(const int32_t[:, ::1] children, const int32_t[::1] thresholds,
           const int8_t[:, ::1] normals, const int32_t[::1] roots, const int16_t[:, ::1] points,
-          int threads, int simd):
+          int simd):
     cdef ww_oblique_trees trees = ww_oblique_trees(
         &children[0, 0], &thresholds[0], &normals[0, 0], &roots[0], roots.shape[0], points.shape[1]
     )
-    cdef int64_t first, n = points.shape[0], size = max(8, min(1024, (n + threads - 1) // threads))
-    cdef int64_t tile
+    cdef int64_t n = points.shape[0]
     leaves = np.empty((n, trees.n_trees), np.int32)
     cdef int32_t[:, ::1] reached = leaves
-    for tile in prange((n + size - 1) // size, nogil=True, schedule="dynamic", num_threads=threads):
-        first = tile * size
-        ww_oblique_route(&trees, &points[first, 0], min(size, n - first), &reached[first, 0], simd)
+    cdef int64_t first
+    with nogil:
+        for first in range(0, n, 1024):
+            ww_oblique_route(&trees, &points[first, 0], min(1024, n - first), &reached[first, 0], simd)
     return leaves
 
 
 def project(const float[:, ::1] rows, const float[::1] centre, const float[::1] scale,
             const int8_t[:, ::1] axes, int threads, int simd):
-    cdef int64_t tile, n = rows.shape[0]
+    cdef int64_t n = rows.shape[0]
     products = np.zeros((n, axes.shape[1]), np.float32)
     cdef float[:, ::1] out = products
-    for tile in prange((n + 63) // 64, nogil=True, schedule="dynamic", num_threads=threads):
-        ww_oblique_project(&rows[64 * tile, 0], min(64, n - 64 * tile), rows.shape[1], &centre[0],
-                           &scale[0], &axes[0, 0], axes.shape[1], &out[64 * tile, 0], simd)
+
+    def tile(int64_t begin, int64_t end):
+        with nogil:
+            ww_oblique_project(&rows[begin, 0], end - begin, rows.shape[1], &centre[0], &scale[0],
+                               &axes[0, 0], axes.shape[1], &out[begin, 0], simd)
+
+    in_parts(tile, n, 64, threads if axes.size > 20_000 else 1)
     return products

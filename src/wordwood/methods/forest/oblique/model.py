@@ -12,6 +12,7 @@ from wordwood.store import Link, State, get
 from wordwood.trees.blocks import Blocks
 from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
+from wordwood.trees.walking import NotFinite
 
 
 class ObliqueForest(Forest):
@@ -32,6 +33,8 @@ class ObliqueForest(Forest):
 
     def source(self, data: np.ndarray, threads: int = 1) -> Source:
         self.check(data)
+        if not np.isfinite(data).all():
+            raise NotFinite
         return Source(self.space.points(data, threads), len(data), self.width, self.width)
 
     def summed_operations(self, parts: Iterable[tuple[float, int]]) -> float:
@@ -52,4 +55,8 @@ class ObliqueForest(Forest):
             raise ValueError("the forest's axes do not fit its features")
         for trees in forest.blocks if isinstance(forest.blocks, list) else []:
             check_hyperplanes(trees, space.axes.shape[1])
-        return cls(forest.blocks, space, forest.n_classes, forest.class_weights)
+        if forest.filling and len(forest.filling.twins):
+            raise ValueError("an oblique forest has no twin columns")
+        oblique = cls(forest.blocks, space, forest.n_classes, forest.class_weights)
+        oblique.filling = forest.filling
+        return oblique

@@ -1,6 +1,5 @@
 """Trees whose tests are hyperplanes in a shared space (see `space.py`)."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from wordwood.native import simd
 from wordwood.trees.growing import Task, grow
 from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
-from wordwood.trees.walking import ROUTES_AT_ONCE, Walker
+from wordwood.trees.walking import Walker
 
 
 def least_split(n_rows: int, n_classes: int) -> int:
@@ -71,21 +70,10 @@ class ObliqueWalker(Walker):
         thresholds = self.trees.threshold.astype(float).clip(-(2**31), 2**31 - 1).astype(np.int32)
         return children, thresholds, np.ascontiguousarray(normals).view(np.int8), roots
 
-    def leaves(self, source: Source, threads: int = 1) -> np.ndarray:
-        return self._route(source.data, threads)
-
-    def leaves_in_parts(
-        self, source: Source, threads: int = 1
-    ) -> Iterator[tuple[slice, np.ndarray]]:
-        step = max(256, ROUTES_AT_ONCE // len(self.trees))
-        for begin in range(0, source.n_rows, step):
-            rows = slice(begin, begin + step)
-            yield rows, self._route(source.data[rows], threads)
+    def route(self, source: Source, begin: int, end: int) -> np.ndarray:
+        if source.data.shape[1] != self.width:
+            raise ValueError(f"points have {source.data.shape[1]} values, not {self.width}")
+        return _oblique.route(*self._tables, source.data[begin:end], simd.chosen())
 
     def operations(self, leaves: np.ndarray, per_test: float = 1) -> float:
         return super().operations(leaves, per_test * self.width)
-
-    def _route(self, points: np.ndarray, threads: int) -> np.ndarray:
-        if points.shape[1] != self.width:
-            raise ValueError(f"points have {points.shape[1]} values, not {self.width}")
-        return _oblique.route(*self._tables, points, threads, simd.chosen())

@@ -1,0 +1,62 @@
+"""A large photo is decoded once, and gives the same pixels as if it were decoded each time."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import save, scene
+
+from wordwood import InputError, read_image
+from wordwood.datasets import images, previews
+from wordwood.datasets.images import Images
+from wordwood.datasets.survey import look_at
+
+PHOTO = scene(np.random.default_rng(0)).resize((2810, 801))
+
+
+def turned(orientation):
+    (exif := Image.Exif())[274] = orientation
+    return exif
+
+
+@pytest.fixture
+def samples(plan):
+    kinds = [{}, {"subsampling": 0}, {"subsampling": 1, "progressive": True}, {"exif": turned(6)}]
+    for index, options in enumerate([*kinds, {"keep_rgb": True}]):
+        save(PHOTO, f"p/{index % 2}/{index}.jpg", **options)
+    (split,) = plan(images="p", duplicates="keep", split={"train": 1})
+    return split.train.samples + split.test.samples
+
+
+@pytest.mark.parametrize("colour", [False, True])
+def test_previews_have_the_decoders_pixels(samples, colour, monkeypatch):
+    decoded, read = [], images.read_pixels
+    monkeypatch.setattr(images, "read_pixels", lambda *given: decoded.append(1) or read(*given))
+    for side, count in ((300, 1), (336, 2), (600, 7)):  # the RGB file never has one
+        for found, path in zip(Images(samples, colour, side), samples.paths, strict=True):
+            np.testing.assert_array_equal(found, read_image(path, colour, side))
+        assert len(decoded) == count
+
+
+def test_a_damaged_preview_is_passed_over_and_a_changed_photo_is_noticed(samples):
+    for file in previews.FOLDER.glob("*/*/*"):
+        file.write_bytes((data := file.read_bytes())[:999] + bytes([data[999] ^ 64]) + data[1000:])
+    path = samples.paths[0]
+    np.testing.assert_array_equal(Images(samples, False, 300)[0], read_image(path, False, 300))
+    shutil.copy(samples.paths[1], path)
+    with pytest.raises(InputError, match="changed"):
+        Images(samples, False, 300)[0]
+
+
+def test_a_photos_digest_ignores_its_notes_but_not_its_turn(tmp_path):
+    found = []
+    for options in ({}, {"comment": "x"}, {"exif": turned(6)}, {"quality": 60}):
+        PHOTO.save(path := Path(tmp_path, "a.jpg"), **options)
+        found.append(look_at(path)[1])
+    assert [own["digest"] == found[0]["digest"] for own in found] == [True, True, False, False]
+    assert (found[2]["width"], found[2]["height"]) == (801, 2810)
+    path.write_bytes(path.read_bytes()[:-9000])
+    with pytest.raises(InputError, match="cut off"):
+        look_at(path)
