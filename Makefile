@@ -8,8 +8,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 run: build
 	$(BIN)/snakemake --logger wordwood --cores $(CORES) all $(ARGS)
 
+# Three at a time suit two cores, since the tests of clusters mostly wait.
 test: build .venv/dev.stamp .venv/opencv4.stamp
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 # Downloads DINOv2, and checks networks against transformers.
 test-networks: build .venv/dev.stamp .venv/pretrained.stamp

@@ -129,6 +129,14 @@ class Project:
         assert (done.returncode != 0) == fails, done.stdout
         return done.stdout
 
+    def make(self, config):
+        """The same results, much sooner: see in_one_process.py."""
+        self.command(config)
+        command = [sys.executable, ROOT / "tests" / "in_one_process.py", "study.yaml"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, errors="replace")
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
     def summary(self):
         with (self.folder / "reports" / "summary.csv").open(encoding="utf-8") as stream:
             return list(csv.DictReader(stream))

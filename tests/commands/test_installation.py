@@ -60,7 +60,14 @@ def install_and_use(environment, checkout, tmp_path):
         shutil.rmtree(checkout)
         work = write_stripes(tmp_path / "work" / "photos").parent
         call(wordwood, "init", "photos", cwd=work)
-        call(wordwood, "run", "config.yaml", "--config", "features={words: 20}", cwd=work)
+        call(
+            wordwood,
+            "run",
+            "config.yaml",
+            "--config",
+            "features={encoding: bovw, words: 20}",
+            cwd=work,
+        )
         model = work / "models/photos/photos.h5"
         write_stripes(work / "new", each=1, seed=1)
         rows = csv.DictReader(call(wordwood, "predict", model, "new", cwd=work).splitlines())

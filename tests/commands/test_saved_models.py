@@ -44,7 +44,7 @@ def finished(tmp_path_factory):
     write_stripes(project.folder / "photos", CLASSES, each=20)
     rows = [f"{i * 0.1},{['red', 'NA', 'blue'][i % 3]},{i % 3 + i / 7}" for i in range(40)]
     (project.folder / "prices.csv").write_text("\n".join(["size,colour,target", *rows]))
-    project.run(CONFIG)
+    project.make(CONFIG)
     return project
 
 
@@ -161,7 +161,7 @@ def test_clean_deletes_only_what_no_study_uses(finished, tmp_path, monkeypatch, 
     monkeypatch.chdir(project.folder)
     before = {r["method"]: Path(r["model"]) for r in project.summary() if r["dataset"] == "photos"}
     later = {key: CONFIG[key] for key in ("datasets", "features", "forest", "browser")}
-    project.run(later)
+    project.make(later)
     Path("results/photos/forest/mine").mkdir()
 
     assert main(["clean", "--keep-earlier"]) == 0

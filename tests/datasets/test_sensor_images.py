@@ -172,7 +172,7 @@ def test_a_model_takes_its_range_with_it(project, monkeypatch, capsys):
     monkeypatch.chdir(project.folder)
     write_tiffs(lambda label, rng: stripes(0, rng) * np.uint16(1 + 15 * label))
     config = {"datasets": {"d": {"images": "p"}}, "features": {"encoding": "pixels"}}
-    project.run(config | {"forest": {"trees": 20}, "browser": {"build": False}})
+    project.make(config | {"forest": {"trees": 20}, "browser": {"build": False}})
     (row,) = project.summary()
     assert row["top1"] == "1.0" and main(["export", row["model"], "study.h5"]) == 0
     paths, labels = sorted(Path("p").glob("*/*")), [0] * 10 + [1] * 10

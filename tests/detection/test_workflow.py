@@ -75,7 +75,7 @@ def test_training_on_boxed_photos_resumes_and_stops(project):
 
     def run(max_stages):
         detectors = {"$(rings)": settings | {"max_stages": max_stages}}
-        project.run({"detectors": detectors, "browser": {"build": False}})
+        project.make({"detectors": detectors, "browser": {"build": False}})
         stages = sorted(project.folder.glob("results/*/detector_stage/*/stage.h5"))
         (row,) = rows_of(project.folder / "reports" / "detectors.csv")
         return row, [stage.stat().st_mtime_ns for stage in stages]

@@ -32,10 +32,10 @@ def project(tmp_path_factory):
     tables["many"]["split"] = {"train": 10}
     tables["signs"] |= {"split": {"train": [2, 20], "order": "random"}, "replicas": 2}
     config = {"study": "tables", "datasets": tables, "forest": {"trees": [2, 20], "depth": 9}}
-    project.run(config | {"datasets": {"numbers": tables["numbers"]}, "browser": {"build": False}})
-    project.run(config | {"browser": {"images": 1000, "figures": 1}})
+    project.make(config | {"datasets": {"numbers": tables["numbers"]}, "browser": {"build": False}})
+    project.make(config | {"browser": {"images": 1000, "figures": 1}})
     project.tables = pd.DataFrame(project.summary())
-    project.run(
+    project.make(
         {
             "study": "pictures",
             "datasets": {DATASET: {"images": "stripes", "split": {"train": 6, "test": 6}}},

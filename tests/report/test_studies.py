@@ -40,7 +40,7 @@ def test_reruns_keep_earlier_summaries_and_show_the_latest(project):
     assert "Nothing to be done" in project.run(config("one", [1]))
     assert times(reports) == before
 
-    project.run(config("one", [1, 2]))
+    project.make(config("one", [1, 2]))
     assert depths() == ["1", "2"]
     earlier = study / "earlier" / first.run
     assert Summary.load(earlier / "summary.h5") == first
@@ -48,7 +48,7 @@ def test_reruns_keep_earlier_summaries_and_show_the_latest(project):
     pages = {path: time for path, time in before.items() if "forest_" in path.parent.name}
     assert pages and pages.items() <= times(reports).items()
 
-    project.run(config("two", [2]) | {"browser": {"build": False}})
+    project.make(config("two", [2]) | {"browser": {"build": False}})
     assert depths() == ["2"]
     assert not (reports / "browser" / "studies" / "two").exists()
 
@@ -61,6 +61,6 @@ def test_reruns_keep_earlier_summaries_and_show_the_latest(project):
     assert "Study two" in (reports / "index.html").read_text(encoding="utf-8")
 
     shutil.rmtree(reports / "studies" / "two")
-    project.run(config("one", [1]))
+    project.make(config("one", [1]))
     assert "Study two" not in (reports / "index.html").read_text(encoding="utf-8")
     assert not (reports / "browser" / "studies" / "two").exists()

@@ -94,7 +94,7 @@ def test_a_fusion_is_exported_where_it_helps(tmp_path):
     config["features"] |= {"encoding": ["bovw", "pixels"], "norm": "none"}
     config["forest"] = {"trees": 30}
     del config["svm"]
-    project.run(config)
+    project.make(config)
     (chosen,) = (row for row in project.summary() if row["selected"] == "True")
     assert chosen["method"] == "fusion" and float(chosen["top1"]) >= 0.9
     with (project.folder / chosen["predictions"]).open() as stream:

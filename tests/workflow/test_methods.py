@@ -117,9 +117,9 @@ def test_class_weights_raise_balanced_accuracy_and_selection_exports_a_refit(pro
         "svm": {},
         "browser": {"build": False},
     }
-    project.run(config)
+    project.make(config)
     plain = project.summary()
-    printed = project.run(config | {"class_weight": "balanced", "select": True})
+    printed = project.make(config | {"class_weight": "balanced", "select": True})
     for before, after in zip(plain, project.summary(), strict=True):
         assert float(after["balanced_accuracy"]) > float(before["balanced_accuracy"]) + 0.05
     (path,) = project.folder.glob("results/d/export/*/selection.json")
@@ -159,7 +159,7 @@ def test_a_kernel_that_cannot_fit_is_refused_and_linear_trains_in_chunks(project
     config = {"datasets": {"big": {"vectors": "big.npz"}}, "svm": {}, "browser": {"build": False}}
     with pytest.raises(InputError, match=r"svm.kernel.*needs about 2 GB.*kernel: linear"):
         planned(project.folder, monkeypatch, config, memory=1e9)
-    project.run(config | {"svm": {"kernel": "linear"}, "ecbnd": {"kernel": "linear", "trees": 3}})
+    project.make(config | {"svm": {"kernel": "linear"}, "ecbnd": {"kernel": "linear", "trees": 3}})
     assert not (project.folder / "results/big/kernel").exists()
     assert [0.7 < float(row["top1"]) < 0.8 for row in project.summary()] == [True] * 3
 

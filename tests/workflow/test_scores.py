@@ -28,7 +28,7 @@ def folds(tmp_path_factory):
     write_rows(project, [60] * 4, 1)
     dataset = {"vectors": "rows.csv", "split": {"folds": 3}}
     config = {"datasets": {"d": dataset}, "forest": {"trees": 4, "depth": [2, 20]}, "select": True}
-    project.printed = project.run(config | {"browser": {"build": False}})
+    project.printed = project.make(config | {"browser": {"build": False}})
     return project
 
 
@@ -73,7 +73,7 @@ def test_every_baseline_and_selective_forest_honours_class_weights(project):
     }
     rare = {}
     for weight in ("none", "balanced"):
-        assert "always answering the largest" in project.run(config | {"class_weight": weight})
+        assert "always answering the largest" in project.make(config | {"class_weight": weight})
         for row in project.summary():
             answers = pd.read_csv(project.folder / row["predictions"])
             rare[row["method"], weight] = answers.label[answers.true_label == 1].mean()

@@ -141,7 +141,7 @@ def test_a_cell_of_the_pipeline_is_the_estimators_forest(project):
     (rows, labels), test = blobs(5, 20, 80, spread=0.4), blobs(5, 10, 80, seed=1, spread=0.4)
     np.savez(project.folder / "a.npz", X=rows, y=labels)
     np.savez(project.folder / "b.npz", X=test[0], y=test[1])
-    project.run(
+    project.make(
         {
             "datasets": {"d": {"vectors": {"train": "a.npz", "test": "b.npz"}}},
             "forest": {"split": "oblique", "trees": 7, "depth": [2, 9]},

@@ -74,7 +74,7 @@ class TreeEnsemble(ModelEstimator):
     def _score_out_of_bag(
         self, source: Source, task: Task, seed: int, X: Any, sample_weight: Any
     ) -> None:
-        """Each training row is answered by the trees that did not draw it. One of weight 0 is by all."""
+        """A training row is answered by the trees that did not draw it: with weight 0, all."""
         walker, model = next(self.model_.walkers()), self.model_
         leaves = walker.leaves(source, thread_count(self.n_jobs))
         scores, voters = np.zeros((len(leaves), model.n_outputs)), np.zeros((len(leaves), 1))
