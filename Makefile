@@ -1,7 +1,9 @@
 PYTHON ?= python3
 CORES ?= 12
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
+# What pip would do, but on all cores, and without the packages' own tests.
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/tests?/|/torch/|/transformers/' .venv/lib || true
 
 .PHONY: run test test-networks lint bench build docs lock
 
@@ -10,7 +12,7 @@ run: build
 
 # Three at a time suit two cores, since the tests of clusters mostly wait.
 test: build .venv/dev.stamp .venv/opencv4.stamp
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Downloads DINOv2, and checks networks against transformers.
 test-networks: build .venv/dev.stamp .venv/pretrained.stamp
@@ -38,6 +40,7 @@ docs: build
 	$(PYTHON) -m venv .venv
 	$(PIP) --requirement envs/requirements.txt
 	$(PIP) --no-deps --no-build-isolation --editable .
+	@$(COMPILE)
 	@touch $@
 
 # OpenCV 4 is a peer of the detector. It lives apart, since wordwood itself uses OpenCV 5.
@@ -47,6 +50,7 @@ docs: build
 
 .venv/%.stamp: envs/requirements-%.txt .venv/run.stamp
 	$(PIP) --requirement $<
+	@$(COMPILE)
 	@touch $@
 
 # Needs uv.

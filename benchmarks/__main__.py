@@ -1,6 +1,6 @@
 """`make bench`: run every bench_*.py, each in a process of its own, and update the docs.
 
-With names (`make bench ARGS="forest kernel"`), run just those, and only print.
+With names (`make bench ARGS="forest kernel"`), run just those.
 """
 
 import multiprocessing
@@ -34,7 +34,13 @@ def measured(name: str) -> list[Result]:
 
 def machine() -> str:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    peers = ("scikit-learn", "scikit-learn-intelex", "faiss-cpu", "opencv-python-headless")
+    peers: tuple[str, ...] = (
+        "scikit-learn",
+        "scikit-learn-intelex",
+        "faiss-cpu",
+        "opencv-python-headless",
+    )
+    peers += ("onnxruntime", "torch", "transformers")
     versions = ", ".join(f"{name} {library_version(name)}" for name in peers)
     cpu = found[1] if found else platform.machine()
     return f"Measured on {cpu}, {usable_cores()} cores, path `{available()[-1]}`, with {versions}."
@@ -45,14 +51,12 @@ def main() -> None:
         sys.exit("set WORDWOOD_DATA to the folder of datasets that docs/performance.md lists")
     os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")})
     found = {path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")}
-    first = ["features", "forest", "kernel", "pipeline"]
-    results = []
-    for name in sys.argv[1:] or first + sorted(found - {*first}):
+    for name in sys.argv[1:] or sorted(found):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
-            results += apart.submit(import_module("benchmarks.__main__").measured, name).result()
-    if not sys.argv[1:]:
-        page.rewrite("bench", HEADER, [page.row(result) for result in results], machine())
-        page.plot(results)
+            results = apart.submit(import_module("benchmarks.__main__").measured, name).result()
+        page.rewrite(name, HEADER, [page.row(result) for result in results])
+        page.write("machine", machine())
+        page.plot()
 
 
 if __name__ == "__main__":

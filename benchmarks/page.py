@@ -24,10 +24,14 @@ def _short(value: float) -> str:
 def rewrite(
     name: str, header: list[str], rows: list[list[str]], note: str = "", page: Path = PAGE
 ) -> None:
-    """Replace what stands between the page's two `name` comments."""
     table = tabulate(rows, header, "github", disable_numparse=True)
     print(table)
     text = re.sub(" {2,}", " ", re.sub("-{4,}", "---", table)) + f"\n\n{note}" * bool(note)
+    write(name, text, page)
+
+
+def write(name: str, text: str, page: Path = PAGE) -> None:
+    """Replace what stands between the page's two `name` comments."""
     marks = f"(<!-- {name} -->\n).*?(<!-- /{name} -->)"
     new, found = re.subn(marks, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text(), flags=re.S)
     assert found == 1, f"{page.name} has no place for the table {name}"
@@ -46,30 +50,29 @@ def row(result: Result) -> list[str]:
     ]
 
 
-def plot(results: list[Result]) -> None:
+def plot() -> None:
+    """Of the page's tables: each task against its fastest peer."""
     from matplotlib.figure import Figure
 
-    shown = [r for r in results if r.target and r.target >= 1][::-1]
-    figure = Figure(figsize=(10, 1.2 + 0.42 * len(shown)), layout="constrained")
-    axes, places = figure.subplots(), range(len(shown))
-    ratios = [r.theirs / r.ours for r in shown]
-    axes.barh(places, [ratio - 1 for ratio in ratios], 0.6, 1, color="#8fbfa0", label="Measured")
-    slower = [(r.theirs / r.avx2, place) for place, r in enumerate(shown) if r.avx2]
-    axes.plot(
-        [x for x, _ in slower],
-        [y for _, y in slower],
-        "o",
-        color="#1d4630",
-        markersize=4,
-        label="On AVX2",
+    rows = re.findall(
+        r"^\| (.+?) \| (.+?) \|.*s \| \*\*(.+?)×\*\* \|([^|×]*)", PAGE.read_text(), re.M
     )
-    for place, (ratio, result) in enumerate(zip(ratios, shown, strict=True)):
-        end = max(ratio, result.theirs / (result.avx2 or result.ours))
-        axes.text(end * 1.1, place, f"{_short(ratio)}×", va="center", size=9)
-    axes.set_yticks(places, [f"{r.task}\nagainst {r.peer}" for r in shown], size=8)
-    axes.set(xscale="log", xlim=(1, 2.5 * max(ratios)), ylim=(-0.6, len(shown) - 0.4))
-    axes.set_xlabel("Times faster, or smaller, than the peer")
+    least: dict[str, tuple[float, float, str]] = {}
+    for task, peer, *texts in rows:
+        ratio, avx2 = (float(text.replace(",", "").strip() or "nan") for text in texts)
+        if not re.match("wordwood|its |one |One |BLAS", peer):  # which do other work
+            least[task] = min(least.get(task, (ratio, avx2, peer)), (ratio, avx2, peer))
+    figure = Figure(figsize=(10, 1 + 0.24 * len(least)), layout="constrained")
+    axes, places = figure.subplots(), range(len(least))
+    ratios, slower, peers = zip(*least.values(), strict=True)
+    axes.barh(places, [ratio - 1 for ratio in ratios], 0.6, 1, color="#8fbfa0", label="Measured")
+    axes.plot(slower, places, "o", color="#1d4630", markersize=4, label="On AVX2")
+    for place, (ratio, avx2, peer) in enumerate(zip(ratios, slower, peers, strict=True)):
+        axes.text(1.08 * max(ratio, avx2), place, f"{_short(ratio)}× {peer}", va="center", size=8)
+    axes.set_yticks(places, list(least), size=8)
+    axes.set(xscale="log", xlim=(min(1, *ratios), 6 * max(ratios)), ylim=(len(least) - 0.4, -0.6))
+    axes.set_xlabel("Times faster than the fastest peer")
     axes.xaxis.set_major_formatter("{x:,.0f}×")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
-    figure.savefig(PAGE.with_suffix(".png"), dpi=110)
+    figure.savefig(PAGE.with_suffix(".png"), dpi=100)

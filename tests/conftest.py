@@ -22,3 +22,19 @@ def simd(request, monkeypatch):
     """Runs the test on each instruction set of this CPU."""
     monkeypatch.setenv("WORDWOOD_SIMD", request.param)
     return request.param
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that no worker is left alone with one at the end."""
+    slow = [
+        "clusters",
+        "reruns",
+        "installation",
+        "browser",
+        "run",
+        "methods",
+        "tutorial",
+        "selection",
+    ]
+    places = {f"test_{name}": place for place, name in enumerate(slow)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(slow)))

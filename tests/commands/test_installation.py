@@ -5,8 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tomllib
+from importlib import metadata
+from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from support import ROOT, write_stripes
 
 
@@ -40,11 +45,30 @@ def checkout(tmp_path):
     return tmp_path / "checkout"
 
 
+def needed(lines):
+    found, pending = {}, [(line, "") for line in lines]
+    while pending:
+        line, extra = pending.pop()
+        wanted = Requirement(line)
+        if not wanted.marker or wanted.marker.evaluate({"extra": extra}):
+            package = metadata.distribution(wanted.name)
+            for own in {"", *wanted.extras} - {e for name, e in found if name == package.name}:
+                found[package.name, own] = package
+                pending += [(line, own) for line in package.requires or []]
+    return found
+
+
 @pytest.fixture(scope="module")
 def environment(tmp_path_factory):
-    """Empty at first. A second test finds the dependencies there, but no wordwood."""
+    """With links to what wordwood says that it needs, and nothing else: that is quick."""
     folder = tmp_path_factory.mktemp("environment")
     call(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder)
+    packages = Path(sysconfig.get_path("purelib", vars={"base": folder}))
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for package in needed(declared).values():
+        for top in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+            if not (packages / top).exists():
+                (packages / top).symlink_to(package.locate_file(top))
     yield folder
     shutil.rmtree(folder)
 
@@ -56,7 +80,7 @@ def install_and_use(environment, checkout, tmp_path):
 
     def use(source):
         assert not wordwood.exists()
-        call(*pip, "install", "--no-compile", source, cwd=tmp_path)
+        call(*pip, "install", source, cwd=tmp_path)
         shutil.rmtree(checkout)
         work = write_stripes(tmp_path / "work" / "photos").parent
         call(wordwood, "init", "photos", cwd=work)

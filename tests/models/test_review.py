@@ -113,7 +113,7 @@ def patched(label, rng):
     "model",
     [
         make_pipeline(ImageEncoder(words=40, scales=1, sample=5000), SVMClassifier()),
-        SubwindowsClassifier(8, 10, 20_000, stride=2, random_state=0),
+        SubwindowsClassifier(8, 10, 20_000, stride=3, random_state=0),
     ],
     ids=["words", "subwindows"],
 )

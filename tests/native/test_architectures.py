@@ -24,20 +24,27 @@ def checksums(driver, program, compiler, emulator=()):
     return dict(line.split() for line in printed.stdout.splitlines())
 
 
-@pytest.mark.parametrize("driver", DRIVERS, ids=lambda path: path.stem)
-def test_all_paths_of_both_architectures_agree(driver, tmp_path):
+@pytest.fixture(scope="module", params=DRIVERS, ids=lambda path: path.stem)
+def driver(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def here(driver, tmp_path_factory):
+    return checksums(driver, tmp_path_factory.mktemp("native") / "here", ["cc"])
+
+
+def test_all_paths_of_both_architectures_agree(driver, here, tmp_path):
     compiler, emulator = f"{OTHER}-linux-gnu-gcc", f"qemu-{OTHER}"
     if not (shutil.which(compiler) and shutil.which(emulator)):
         pytest.skip(f"needs {compiler} and {emulator}")
-    here = checksums(driver, tmp_path / "here", ["cc"])
     there = checksums(driver, tmp_path / "there", [compiler, "-static"], [emulator, "-cpu", "max"])
     assert {"0", "1", "2"} <= here.keys() | there.keys()
     assert len({*here.values(), *there.values()}) == 1, (here, there)
 
 
-@pytest.mark.parametrize("driver", DRIVERS, ids=lambda path: path.stem)
-def test_gcc_8_builds_kernels_that_agree(driver, tmp_path):
+def test_gcc_8_builds_kernels_that_agree(driver, here, tmp_path):
     if not (compiler := os.environ.get("WORDWOOD_GCC8")):
         pytest.skip("needs the path of GCC 8 in WORDWOOD_GCC8")
     old = checksums(driver, tmp_path / "old", [compiler, "-Werror=implicit-function-declaration"])
-    assert old == checksums(driver, tmp_path / "new", ["cc"])
+    assert old == here

@@ -113,7 +113,10 @@ def test_no_two_pages_share_a_title_or_the_name_of_a_download(reports):
 
 def test_every_kind_of_page_loads_and_fits(tab, reports):
     pages = sorted(reports.rglob("*.html"), key=lambda page: page.stat().st_size)
-    for page in {re.sub(r"_[^/]*", "", str(page)): page for page in pages}.values():
+    # The largest of each kind, in each study and at each depth.
+    for page in {
+        (*page.relative_to(reports).parts[2:3], len(page.parts), page.name): page for page in pages
+    }.values():
         tab.goto(page.as_uri())
         width = tab.evaluate("document.documentElement.scrollWidth")
         assert width <= tab.viewport_size["width"], page

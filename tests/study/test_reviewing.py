@@ -38,7 +38,7 @@ def study(tmp_path_factory):
     new = {"good": stripes(0, rng), "black": np.zeros((48, 48), np.uint8), "photo": scene(rng)}
     for name, picture in (new | {"noise": rng.integers(0, 256, (48, 48), np.uint8)}).items():
         save(picture, project.folder / f"new/{name}.png")
-    project.printed = project.run(CONFIG)
+    project.printed = project.make(CONFIG)
     return project
 
 
