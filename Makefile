@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-com
 # What pip would do, but on all cores, and without the packages' own tests.
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/tests?/|/torch/|/transformers/' .venv/lib || true
 
-.PHONY: run test test-networks lint bench build docs lock
+.PHONY: run test test-slow test-networks lint bench build docs lock
 
 run: build
 	$(BIN)/snakemake --logger wordwood --cores $(CORES) all $(ARGS)
@@ -13,6 +13,9 @@ run: build
 # Three at a time suit two cores, since the tests of clusters mostly wait.
 test: build .venv/dev.stamp .venv/opencv4.stamp
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-slow: build .venv/dev.stamp
+	$(BIN)/pytest --numprocesses 3 -m slow $(ARGS)
 
 # Downloads DINOv2, and checks networks against transformers.
 test-networks: build .venv/dev.stamp .venv/pretrained.stamp

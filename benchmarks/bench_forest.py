@@ -97,7 +97,7 @@ def on_1000_classes() -> Iterator[Result]:
         if name == "scikit-learn RandomForest":
             task = "Prediction, 20,000 rows × 1,000 classes, 12 trees"
             yield Result(
-                task, name, predicting, peer_predicting, "s", 20, quality, timed_on_avx2(predict)
+                task, name, predicting, peer_predicting, "s", 50, quality, timed_on_avx2(predict)
             )
             pickle.dump(peer, pickled := _ByteCounter(), 5)
             with tempfile.TemporaryDirectory() as folder:

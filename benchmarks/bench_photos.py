@@ -1,7 +1,11 @@
 """What one more photo of 12 megapixels costs a whole run, beside one decode at a reduced size."""
 
+import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -39,6 +43,14 @@ def reduced(path: Path) -> None:
         image.load()
 
 
+def command(*arguments: object) -> float:
+    line = [Path(sys.executable).with_name("wordwood"), *map(str, arguments)]
+    one_core = partial(os.sched_setaffinity, 0, [min(os.sched_getaffinity(0))])
+    return timed(
+        lambda: subprocess.run(line, capture_output=True, check=True, preexec_fn=one_core), 1
+    )[0]
+
+
 def measure() -> Iterator[Result]:
     photos, seconds = write_photos(SCRATCH / "photos"), []
     for count in (FEW, MANY):
@@ -47,9 +59,15 @@ def measure() -> Iterator[Result]:
                 (link := Path(folder, photo.parent.name, photo.name)).parent.mkdir(exist_ok=True)
                 link.hardlink_to(photo)
             config = {"datasets": {"d": {"images": folder}}, "forest": {}, "browser": {}}
-            with cold_run(config, 1) as (took, _, _):
-                seconds.append(took)
+            with cold_run(config, 1) as (took, (row,), home):
+                predicting = command("predict", home / row["model"], folder)
+                seconds.append([took, command("check", folder), predicting])
     decoding = timed(lambda: list(map(reduced, photos[:FEW])))[0] / FEW
-    task = "One more photo of 12 megapixels, in a run of the default forest with its browser"
-    each = (seconds[1] - seconds[0]) / (MANY - FEW)
-    yield Result(task, "one reduced-size decode", each, decoding, "s", 0.5)
+    places = (
+        "a run of the default forest, with its browser",
+        "`wordwood check`",
+        "`wordwood predict`",
+    )
+    for place, each in zip(places, np.diff(seconds, axis=0)[0] / (MANY - FEW), strict=True):
+        task = f"One more photo of 12 megapixels, in {place}"
+        yield Result(task, "one reduced-size decode", each, decoding, "s", 0.5)

@@ -27,6 +27,7 @@ from wordwood.store import Link
 from wordwood.study.summarising import Summarise
 
 CLASSES, IMAGES, CHUNK = 1000, 150_000, 25_000
+TEST = Path("results/made/samples/test/samples.h5")
 CELLS = [(trees, depth) for trees in range(60, 461, 100) for depth in range(9, 19)]
 
 
@@ -49,7 +50,7 @@ def write_results() -> Path:
         groups=numbers.astype(np.uint64),
         mirrored=np.zeros(IMAGES, bool),
     )
-    samples.save("results/made/samples/test/samples.h5")
+    samples.save(TEST)
 
     def chunks():
         for start in range(0, IMAGES, CHUNK):
@@ -62,7 +63,7 @@ def write_results() -> Path:
         "classes": samples.classes,
         "targets": targets,
         "model": Link(Path("model.h5")),
-        "test": Link(Path("results/made/samples/test/samples.h5")),
+        "test": Link(TEST),
         "costs": {"train_seconds": 1.0, "model_bytes": 1, "seconds_per_image": 1.0},
     }
     EVALUATION.write(path := Path("results/made/evaluate/scores/evaluation.h5"), state)
@@ -76,11 +77,12 @@ def build(source: Path, cells: list[tuple[int, int]]) -> float:
         if not path.exists():
             path.parent.mkdir()
             os.link(source, path)
-            path.with_name(PREDICTIONS).touch()
+            path.with_name(PREDICTIONS).write_text("image,label\n")
         cell = {"dataset": "made", "method": "forest", "trees": trees, "depth": depth}
-        files = {"model": "model.h5", "evaluation": str(path), "split_table": ""}
-        rows.append(cell | {"replica": 0} | files)
+        files = {"model": "model.h5", "evaluation": str(path), "split_table": "split.csv"}
+        rows.append(cell | {"replica": 0, "split": 0} | files)
     inputs = {key: [] for key in Summarise.input_names()}
+    inputs |= {"split_tables": [File(Path("split.csv"))], "tests": [File(TEST)]}
     study = {"study": "scale", "config": {}, "libraries": {}, "features": {}}
     gathered = Path(f"results/studies/summary/scale-{len(cells)}/summary.h5")
     Summarise(**inputs, **study, columns=list(cell), rows=rows).run(Job(gathered))

@@ -87,7 +87,7 @@ def encodings(study: str) -> Iterator[list[str]]:
     datasets = datasets_of(names)
     rows = run(study, datasets, features, splits)
     paths, _, places = real.images(TIMED)
-    pictures = np.array(paths)[places == 20][:: 8 if study == "pretrained" else 1]
+    pictures = np.array(paths)[places == 20]
     settings = ", ".join(f"{key}: {str(value).lower()}" for key, value in features.items())
     for timed in (row for row in rows if row["dataset"] == TIMED):
         accuracy = {

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import numpy as np
 import pytest
 import yaml
@@ -119,15 +120,15 @@ class Project:
 
     def run(self, config, *options, cores=2, target="all", fails=False, env=None):
         """Run Snakemake and return all that it printed."""
-        done = subprocess.run(
-            self.command(config, *options, cores=cores, target=target),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-            env=os.environ | (env or {}),
-        )
-        assert (done.returncode != 0) == fails, done.stdout
-        return done.stdout
+        command = self.command(config, *options, cores=cores, target=target)
+        if env:
+            both = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+            done = subprocess.run(command, env=os.environ | env, **both)
+            status, printed = done.returncode, done.stdout
+        else:
+            status, printed = forked.snakemake(command)
+        assert (status != 0) == fails, printed
+        return printed
 
     def make(self, config):
         """The same results, much sooner: see in_one_process.py."""

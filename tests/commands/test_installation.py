@@ -109,6 +109,7 @@ def test_a_wheel_built_from_the_sdist(install_and_use, checkout, tmp_path):
     assert install_and_use(wheel) == ["a", "b", "c"]
 
 
+@pytest.mark.slow
 def test_a_git_url(install_and_use, checkout):
     author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
     for command in (["init"], ["add", "--all"], ["commit", "--no-gpg-sign", "--message", "All"]):

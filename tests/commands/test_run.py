@@ -67,6 +67,7 @@ def test_a_failure_is_shown_in_full(wordwood, tmp_path):
     assert "checksum" in printed and "Error in rule" in printed and "%" not in printed
 
 
+@pytest.mark.slow
 def test_threads_do_not_pile_up_with_jobs(wordwood, tmp_path):
     config = "datasets: {d: {vectors: d.npz}}\nadaboost: {trees: {from: 1, to: 10}}"
     (tmp_path / "c.yaml").write_text(config + "\nbrowser: {build: false}")

@@ -68,7 +68,7 @@ def test_grey_is_dropped_on_a_subsample_where_only_colour_tells(project):
     config = written(project, 190, tinted)
     assert config["features"]["colour"] == [False, True]
     config["features"] |= {"encoding": ["pixels", "fisher"], "norm": "l2"}
-    printed = project.run(config | {"browser": {"build": False}})
+    printed = project.make(config | {"browser": {"build": False}})
     assert "so dropped: pixels" in printed and "from file to label" in printed
     rows = project.summary()
     assert {row["colour"] for row in rows} == {"True"}

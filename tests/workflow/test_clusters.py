@@ -69,6 +69,7 @@ def test_slurm_gives_the_numbers_of_a_local_run(local, tmp_path):
     assert "localrule summary" in done.stderr and "forest T=150 D=4" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_failed_slurm_job_fails_the_run_and_names_its_log(local, tmp_path):
     project = Project(shutil.copytree(local.folder, tmp_path / "copy"))
     row = project.summary()[0]
@@ -96,6 +97,7 @@ def stand_ins(tmp_path):
     return {"PATH": f"{tmp_path}:{BIN}:{os.environ['PATH']}"}
 
 
+@pytest.mark.slow
 def test_the_generic_profile_gives_the_numbers_of_a_local_run(local, tmp_path, stand_ins):
     project = with_data(tmp_path / "project")
     options = ["--profile", PROFILES / "generic", "--seconds-between-status-checks", "1"]

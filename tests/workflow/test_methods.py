@@ -1,6 +1,7 @@
 """Every method through the real workflow, and from there into Python."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,8 @@ def study(tmp_path_factory):
     pd.DataFrame(rows, columns=list("abcde")).assign(target=targets).to_csv(
         project.folder / "numbers.csv", index=False
     )
-    project.printed = project.run(CONFIG)
+    assert "rule vote" in project.run(CONFIG, "--dry-run")
+    project.printed = project.make(CONFIG)
     return project
 
 
@@ -193,3 +195,15 @@ def test_chi2_on_signed_features_is_refused(tmp_path, monkeypatch):
 )
 def test_shipped_configs_are_valid(path):
     assert {"datasets", "detectors"} & resolve(yaml.safe_load(path.read_text())).keys()
+
+
+@pytest.mark.slow
+def test_snakemake_makes_every_methods_results_too(study, tmp_path):
+    other = Project(
+        shutil.copytree(study.folder, tmp_path / "p", ignore=shutil.ignore_patterns("re*ts"))
+    )
+    other.run(CONFIG)
+    scores = [
+        [(row["model"], row["top1"], row["mse"]) for row in own.summary()] for own in (study, other)
+    ]
+    assert scores[0] == scores[1]
