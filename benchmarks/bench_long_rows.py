@@ -34,6 +34,7 @@ def measure() -> Iterator[Result]:
             for log in folder.glob("results/*/*/*/job.log")
             for peak in re.findall(r"peak (\d+) MB", log.read_text())
         }
+        print(*(f"{job} {peak / 1e6:.0f} MB" for peak, job in sorted(peaks.items())[-8:]), sep=", ")
         stored = sum(file.stat().st_size for file in folder.glob("results/*/*/*/features.h5"))
     bound = 1.5 * 4 * np.prod(sides[0].shape) + 3e8
     task = f"Memory of the largest job (`{peaks[max(peaks)]}`), 2,958 Fisher vectors"
