@@ -24,7 +24,8 @@ NEIGHBOURS = 1  # OpenCV's AP is highest here; its boxes are ranked by their nei
 
 def measure() -> Iterator[Result]:
     cascade, single = _trained()
-    listed = list_scenes(str(DATA / "faces/scenes"), str(DATA / "faces/scenes.csv"), None)
+    source = {"images": str(DATA / "faces/scenes"), "boxes": str(DATA / "faces/scenes.csv")}
+    listed = list_scenes(source, None).samples
     scenes, truth = list(Images(listed)), true_boxes(listed)
 
     def find(detector, factor, threads=1):

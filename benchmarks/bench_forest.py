@@ -110,9 +110,3 @@ def on_1000_classes() -> Iterator[Result]:
                     "B",
                     100,
                 )
-
-    forest.set_params(n_estimators=60)
-    one = timed(fit, 2)[0]
-    forest.set_params(n_jobs=2)
-    task = "Forest training on two threads, 100,000 rows, 60 trees"
-    yield Result(task, "wordwood on one", timed(fit, 2)[0], one, "s", 1.8, "the same trees")

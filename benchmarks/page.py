@@ -71,7 +71,7 @@ def plot() -> None:
         axes.text(1.08 * max(ratio, avx2), place, f"{_short(ratio)}× {peer}", va="center", size=8)
     axes.set_yticks(places, list(least), size=8)
     axes.set(xscale="log", xlim=(min(1, *ratios), 6 * max(ratios)), ylim=(len(least) - 0.4, -0.6))
-    axes.set_xlabel("Times faster than the fastest peer")
+    axes.set_xlabel("Times faster than the fastest peer that was timed")
     axes.xaxis.set_major_formatter("{x:,.0f}×")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
