@@ -1,3 +1,4 @@
+import platform
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
+from wordwood.errors import InputError
 from wordwood.methods.ecbnd.model import Dichotomies
 from wordwood.methods.ecbnd.train import platt, train_tree
 from wordwood.methods.svm import train as one_vs_rest
@@ -25,7 +27,7 @@ ROWS, FOLDS = np.arange(600), list(StratifiedKFold(3).split(X, Y))
 
 def exact(kernel):
     gram, width = training_kernel(X, kernel)
-    return KernelSolver(gram.astype(float), Y, np.ones(600)), width
+    return KernelSolver(gram, Y, np.ones(600)), width
 
 
 def chunked(threads=1):
@@ -42,6 +44,28 @@ def test_one_vs_rest_is_scikit_learns():
     np.testing.assert_allclose(
         OneVsRest.from_state(model.state()).scores(TEST), expected, atol=5e-3
     )
+
+
+@pytest.mark.parametrize("kernel", ["chi2", "linear"])
+@pytest.mark.parametrize("c", [0.01, 10, 1000])  # all alphas at their bounds, up to much shrinking
+def test_a_machine_is_libsvms(kernel, c, simd):
+    gram, weights = training_kernel(X, kernel)[0], 1 + Y / 7
+    signs = np.array([[1, -1, -1, 1, 0, 1, -1, 0, 1, -1]], np.int8)
+    found = KernelSolver(gram, Y, weights).solve(signs, c, ROWS[3:])
+    own = ROWS[3:][signs[0, Y[3:]] != 0]
+    peer = SVC(C=c, kernel="precomputed").fit(gram[own][:, own], signs[0, Y[own]], weights[own])
+    expected = gram[:, own[peer.support_]] @ peer.dual_coef_[0] + peer.intercept_
+    np.testing.assert_allclose(found.decide(gram)[:, 0], expected, atol=0.02)
+    if platform.machine() == "x86_64":  # elsewhere, libsvm's products and sums may be fused
+        assert found.weights.indices.tolist() == own[peer.support_].tolist()
+        assert found.weights.data.tolist() == peer.dual_coef_[0].astype(np.float32).tolist()
+        assert found.bias == peer.intercept_
+
+
+def test_a_kernel_that_overflowed_is_refused():
+    solver = KernelSolver(np.full((2, 2), np.nan, np.float32), np.arange(2), np.ones(2))
+    with pytest.raises(InputError, match="too large"):
+        one_vs_rest.train(solver, 2, 10, np.arange(2))
 
 
 def test_the_thesis_protocol_draws_as_many_negatives_as_positives():

@@ -70,7 +70,7 @@ class SVMClassifier(Classifier):
             solver = ChunkSolver(rows, "none", labels, weights, self._seed(), threads)
         else:
             gram, width = training_kernel(normalise(rows, "none"), self.kernel_, threads)
-            solver = KernelSolver(gram.astype(float), labels, weights, threads)
+            solver = KernelSolver(gram, labels, weights, threads)
 
         def folds() -> Folds:
             count = min(3, np.bincount(labels).min())

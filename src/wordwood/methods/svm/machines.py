@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
 from wordwood.errors import InputError
 from wordwood.methods.svm.kernels import chi2_distances, rbf
@@ -50,6 +49,8 @@ class Machines:
 
     @classmethod
     def join(cls, parts: Sequence["Machines"]) -> "Machines":
+        import scipy.sparse  # here, as it is a sixth of the time that a first prediction takes
+
         stack: Any = np.vstack if parts[0].dense else scipy.sparse.vstack
         return cls(stack([p.weights for p in parts]), np.concatenate([p.bias for p in parts]))
 
@@ -69,6 +70,8 @@ class Machines:
         values, bias = state["weights"].astype(np.float32), state["bias"].astype(float)
         weights = values
         if "columns" in state:
+            import scipy.sparse
+
             arrays = values, state["columns"].astype(np.int32), state["starts"].astype(np.int64)
             weights = scipy.sparse.csr_array(arrays, shape=(len(bias), state["n_inputs"]))
             weights.check_format(full_check=True)

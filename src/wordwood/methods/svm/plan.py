@@ -10,7 +10,7 @@ from wordwood.methods.svm.kernels import in_chunks, kernel_for
 from wordwood.methods.svm.stages import ComputeKernel, TrainSvm
 from wordwood.methods.training import Cell, Training
 
-_BYTES_A_PAIR = 14  # the matrix in doubles, and the parts of it that folds and nodes copy
+_BYTES_A_PAIR = 14  # the matrix, and copies in doubles of the rows that a fold holds out
 
 
 @dataclass(frozen=True)

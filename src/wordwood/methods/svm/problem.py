@@ -7,6 +7,7 @@ from wordwood.datasets.weights import class_weights, row_weights
 from wordwood.errors import InputError
 from wordwood.features.matrix import Matrix
 from wordwood.methods.svm.chunks import ChunkSolver
+from wordwood.methods.svm.exact import KernelSolver
 from wordwood.methods.svm.kernels import KERNEL
 from wordwood.methods.svm.machines import Bank, Machines
 from wordwood.methods.svm.solver import Solver
@@ -26,10 +27,8 @@ class Problem:
         if self.kernel_file is None:
             raw = self.matrix.mapped()
             return ChunkSolver(raw, self.matrix.norm, samples.targets, weights, seed, threads)
-        from wordwood.methods.svm.exact import KernelSolver  # scikit-learn is slow to import
-
         with KERNEL.open(self.kernel_file) as file:
-            return KernelSolver(file["gram"].astype(float)[()], samples.targets, weights, threads)
+            return KernelSolver(file["gram"][()], samples.targets, weights, threads)
 
     def folds(self, seed: int) -> Folds:
         """Three, or where there are so many rows that training is in chunks, the first of them."""
