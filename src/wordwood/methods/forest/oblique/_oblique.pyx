@@ -70,10 +70,8 @@ def route(const int32_t[:, ::1] children, const int32_t[::1] thresholds,
     cdef int64_t n = points.shape[0]
     leaves = np.empty((n, trees.n_trees), np.int32)
     cdef int32_t[:, ::1] reached = leaves
-    cdef int64_t first
     with nogil:
-        for first in range(0, n, 1024):
-            ww_oblique_route(&trees, &points[first, 0], min(1024, n - first), &reached[first, 0], simd)
+        ww_oblique_route(&trees, &points[0, 0], n, &reached[0, 0], simd)
     return leaves
 
 

@@ -22,11 +22,12 @@ typedef struct {
     int16_t *means;  /* by run */
     uint8_t *sides;  /* by run */
     uint8_t *trial;  /* by row */
+    int32_t *values; /* by row or by run */
 } ww_oblique_room;
 
 static void ww_oblique_close(void *workspace) {
     ww_oblique_room *room = workspace;
-    free(room->means), free(room->sides), free(room->trial), free(room);
+    free(room->means), free(room->sides), free(room->trial), free(room->values), free(room);
 }
 
 static void *ww_oblique_open(const ww_splitter *splitter, int32_t n_rows) {
@@ -35,7 +36,8 @@ static void *ww_oblique_open(const ww_splitter *splitter, int32_t n_rows) {
     if (!room) return NULL;
     room->means = malloc((size_t)self->n_classes * self->width * sizeof *room->means);
     room->sides = malloc(self->n_classes), room->trial = malloc(n_rows);
-    if (room->means && room->sides && room->trial) return room;
+    room->values = malloc((size_t)n_rows * sizeof *room->values);
+    if (room->means && room->sides && room->trial && room->values) return room;
     ww_oblique_close(room);
     return NULL;
 }
@@ -47,6 +49,19 @@ typedef struct {
     const int32_t *roots;
     int32_t n_trees, width;
 } ww_oblique_trees;
+
+/* Streams a tree into the cache, if n rows would visit most of it. */
+WW_INLINE void ww_oblique_fetch(const ww_oblique_trees *trees, int32_t tree, int64_t n) {
+    int64_t first = trees->roots[tree], last = first;
+    if (first < 0 || n < 64) return;
+    for (int32_t at = first; at >= 0; at = trees->children[2 * last + (trees->children[2 * last + 1] >= 0)])
+        last = at; /* tests are in depth-first order */
+    if (last - first > 4 * n) return;
+    for (int64_t at = first; at <= last; at += 8)
+        __builtin_prefetch(trees->children + 2 * at), __builtin_prefetch(trees->thresholds + at);
+    for (int64_t at = first * trees->width; at <= last * trees->width; at += 64)
+        __builtin_prefetch(trees->normals + at);
+}
 
 #define LANES 4
 #include "methods/forest/oblique/oblique_lanes.h"

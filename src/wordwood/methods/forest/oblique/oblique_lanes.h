@@ -1,19 +1,72 @@
 /* The body of oblique.h, for one vector width. */
 #include "native/lanes.h"
 
-TARGET WW_INLINE int32_t NAME(ww_oblique_dot)(const int16_t *point, const int8_t *normal, int width) {
+/* Lanes that add up to a dot product. */
+TARGET WW_INLINE ints NAME(ww_oblique_terms)(const int16_t *point, const int8_t *normal, int width) {
+    ints sum = {0};
 #if LANES == 16
-    __m512i sum = _mm512_setzero_si512();
     for (int d = 0; d < width; d += 32) {
         __m512i wide = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i *)(normal + d)));
-        sum = _mm512_add_epi32(sum, _mm512_madd_epi16(wide, _mm512_loadu_si512(point + d)));
+        sum += (ints)_mm512_madd_epi16(wide, _mm512_loadu_si512(point + d));
     }
-    return _mm512_reduce_add_epi32(sum);
+#elif LANES == 8
+    for (int d = 0; d < width; d += 16) {
+        __m256i wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)(normal + d)));
+        sum += (ints)_mm256_madd_epi16(wide, _mm256_loadu_si256((const __m256i *)(point + d)));
+    }
 #else
-    int32_t sum = 0;
-    for (int d = 0; d < (width & -WW_OBLIQUE_STEP); d++) sum += point[d] * (int16_t)normal[d];
-    return sum;
+    int32_t whole = 0;
+    for (int d = 0; d < (width & -WW_OBLIQUE_STEP); d++) whole += point[d] * (int16_t)normal[d];
+    sum[0] = whole;
 #endif
+    return sum;
+}
+
+/* The sums of neighbouring lanes: those of a, and then those of b. */
+TARGET WW_INLINE ints NAME(ww_oblique_pairs)(ints a, ints b) {
+#if LANES == 16
+    const ints even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return (ints)_mm512_permutex2var_epi32((__m512i)a, (__m512i)even, (__m512i)b) +
+           (ints)_mm512_permutex2var_epi32((__m512i)a, (__m512i)(even + 1), (__m512i)b);
+#elif LANES == 8
+    return (ints)_mm256_permute4x64_epi64(_mm256_hadd_epi32((__m256i)a, (__m256i)b), 0xd8);
+#else
+    return (ints){a[0] + a[1], a[2] + a[3], b[0] + b[1], b[2] + b[3]};
+#endif
+}
+
+TARGET WW_INLINE void NAME(ww_oblique_batches)(const int16_t *points, const int32_t *rows,
+                                               const int8_t *normals, const int32_t *tests,
+                                               int32_t n, int width, int32_t *values) {
+    int32_t i = 0;
+    for (; i + LANES <= n; i += LANES) {
+        ints sums[LANES];
+        UNROLLED for (int w = 0; w < LANES; w++)
+            sums[w] = NAME(ww_oblique_terms)(points + (size_t)(rows ? rows[i + w] : i + w) * width,
+                                             normals + (size_t)(tests ? tests[i + w] : 0) * width, width);
+        UNROLLED for (int half = LANES / 2; half; half /= 2)
+            UNROLLED for (int w = 0; w < half; w++)
+                sums[w] = NAME(ww_oblique_pairs)(sums[2 * w], sums[2 * w + 1]);
+        INTS(values + i) = sums[0];
+    }
+    for (; i < n; i++) {
+        ints terms = NAME(ww_oblique_terms)(points + (size_t)(rows ? rows[i] : i) * width,
+                                            normals + (size_t)(tests ? tests[i] : 0) * width, width);
+        UNROLLED for (int half = LANES / 2; half; half /= 2) terms = NAME(ww_oblique_pairs)(terms, terms);
+        values[i] = terms[0];
+    }
+}
+
+/* values[i] = points[rows[i]] · normals[tests[i]]. Without `rows` the points are taken in turn, and
+ * without `tests` there is one normal. Adding up a vector's lanes would cost more than its products
+ * do, so LANES of them are added up together. */
+TARGET WW_INLINE void NAME(ww_oblique_dots)(const int16_t *points, const int32_t *rows,
+                                            const int8_t *normals, const int32_t *tests, int32_t n,
+                                            int width, int32_t *values) {
+    if (width == WW_OBLIQUE_STEP) /* up to 32 classes, where the loop over a point unrolls */
+        NAME(ww_oblique_batches)(points, rows, normals, tests, n, WW_OBLIQUE_STEP, values);
+    else
+        NAME(ww_oblique_batches)(points, rows, normals, tests, n, width, values);
 }
 
 /* Each class's mean over rows drawn with replacement, which also makes the trees differ. */
@@ -38,7 +91,7 @@ TARGET static void NAME(ww_oblique_means)(const ww_oblique_splitter *self, const
 
 /* The hyperplane midway between the means of the two sides. Returns 0 if there is none. */
 TARGET static int NAME(ww_oblique_bisect)(const ww_node *node, const ww_oblique_room *room, int width,
-                                          int8_t *restrict normal, double *threshold) {
+                                          int8_t *restrict normal, int32_t *threshold) {
     width &= -WW_OBLIQUE_STEP;
     double weight[2] = {0, 0};
     for (int32_t r = 0; r < node->n_runs; r++) weight[room->sides[r]] += node->runs[r].weight;
@@ -60,26 +113,24 @@ TARGET static int NAME(ww_oblique_bisect)(const ww_node *node, const ww_oblique_
     if (!widest) return 0;
     float scale = 127.0f / widest;
     for (int d = 0; d < width; d++) normal[d] = (int8_t)((int32_t)(gaps[d] * scale + 128.5f) - 128);
-    *threshold = NAME(ww_oblique_dot)(middle, normal, width);
+    NAME(ww_oblique_batches)(middle, NULL, normal, NULL, 1, width, threshold);
     return 1;
 }
 
 /* Sets left[i] for the node's rows, and gives the loss: minus weight times gain. */
 TARGET static double NAME(ww_oblique_try)(const ww_oblique_splitter *self, const ww_node *node,
-                                          const int8_t *normal, double threshold, uint8_t *left) {
+                                          const int8_t *normal, int32_t threshold,
+                                          int32_t *restrict values, uint8_t *restrict left) {
     double went = 0, cost = 0;
-    int32_t width = self->width, n_left = 0;
+    int32_t n_left = 0;
+    NAME(ww_oblique_dots)(self->points, node->rows, normal, NULL, node->n_rows, self->width, values);
     for (int32_t r = 0, i = 0; r < node->n_runs; r++) {
         double part = 0;
         int32_t before = n_left, count = node->runs[r].count;
-        for (int32_t end = i + count; i < end; i++) {
-            const int16_t *soon = self->points + (size_t)node->rows[i + 8 < node->n_rows ? i + 8 : i] * width;
-            for (int d = 0; d < width; d += 32) __builtin_prefetch(soon + d);
-            const int16_t *point = self->points + (size_t)node->rows[i] * width;
-            n_left += left[i] = NAME(ww_oblique_dot)(point, normal, width) <= threshold;
-            part += node->weights ? node->weights[node->rows[i]] * left[i] : left[i];
-        }
-        went += part;
+        for (int32_t j = i; j < i + count; j++) n_left += left[j] = values[j] <= threshold;
+        if (!node->weights) part = n_left - before;
+        else for (int32_t j = i; j < i + count; j++) part += node->weights[node->rows[j]] * left[j];
+        went += part, i += count;
         double whole = node->runs[r].weight;
         if (n_left > before && n_left < before + count)
             cost += ww_xlog2x(whole) - ww_xlog2x(part) - ww_xlog2x(whole - part);
@@ -102,18 +153,19 @@ TARGET static int NAME(ww_oblique_split)(const ww_splitter *splitter, void *work
         for (int32_t r = 0, wanted = node->n_runs / 2; r < node->n_runs; r++)
             wanted -= room->sides[r] = (int32_t)ww_below(ww_draw(key, r), node->n_runs - r) < wanted;
         int8_t normal[WW_OBLIQUE_MOST];
-        double threshold;
+        int32_t threshold;
         if (!NAME(ww_oblique_bisect)(node, room, width, normal, &threshold)) continue;
         /* As in 2-means, classes go to the side that they lie on, so that like ones stay together. */
         for (int round = 0; round < WW_OBLIQUE_ROUNDS; round++) {
             int moved = 0;
+            NAME(ww_oblique_dots)(room->means, NULL, normal, NULL, node->n_runs, width, room->values);
             for (int32_t r = 0; r < node->n_runs; r++) {
-                int side = NAME(ww_oblique_dot)(room->means + (size_t)r * width, normal, width) > threshold;
+                int side = room->values[r] > threshold;
                 moved |= side != room->sides[r], room->sides[r] = side;
             }
             if (!moved || !NAME(ww_oblique_bisect)(node, room, width, normal, &threshold)) break;
         }
-        double cost = NAME(ww_oblique_try)(self, node, normal, threshold, room->trial);
+        double cost = NAME(ww_oblique_try)(self, node, normal, threshold, room->values, room->trial);
         if (cost < best) {
             best = cost, test->feature = 0, test->threshold = threshold;
             memcpy(test->extra, normal, width), memcpy(left, room->trial, node->n_rows);
@@ -122,26 +174,34 @@ TARGET static int NAME(ww_oblique_split)(const ww_splitter *splitter, void *work
     return best < INFINITY;
 }
 
+/* A tile of rows goes down a tree a level at a time, so no walk waits for its own last step. */
 TARGET static void NAME(ww_oblique_route)(const ww_oblique_trees *trees, const int16_t *points,
                                           int64_t n, int32_t *leaves) {
-    enum { ABREAST = 8 }; /* walks in flight, to overlap their latencies */
-    int width = trees->width;
-    for (int32_t tree = 0; tree < trees->n_trees; tree++)
-        for (int64_t first = 0; first < n; first += ABREAST) {
-            int32_t at[ABREAST], count = n - first < ABREAST ? (int32_t)(n - first) : ABREAST;
-            for (int w = 0; w < count; w++) at[w] = trees->roots[tree];
-            for (int walking = 1; walking;) {
-                walking = 0;
-                for (int w = 0; w < count; w++) {
-                    if (at[w] < 0) continue;
-                    const int8_t *normal = trees->normals + (size_t)at[w] * width;
-                    int32_t value = NAME(ww_oblique_dot)(points + (first + w) * width, normal, width);
-                    at[w] = trees->children[2 * (size_t)at[w] + (value > trees->thresholds[at[w]])];
-                    walking = 1;
+    enum { TILE = 512 };
+    int32_t rows[TILE], at[TILE], values[TILE], reached[TILE];
+    const int32_t *children = trees->children, *thresholds = trees->thresholds;
+    const int width = trees->width, n_trees = trees->n_trees;
+    for (int32_t tree = 0; tree < n_trees; tree++) {
+        ww_oblique_fetch(trees, tree, n);
+        for (int64_t first = 0; first < n; first += TILE) {
+            int32_t count = n - first < TILE ? (int32_t)(n - first) : TILE, root = trees->roots[tree];
+            for (int32_t i = 0; i < count; i++) rows[i] = i, at[i] = reached[i] = root;
+            for (int32_t walking = root < 0 ? 0 : count, kept; walking; walking = kept) {
+                NAME(ww_oblique_dots)(points + first * width, rows, trees->normals, at, walking, width, values);
+                int32_t ended = 0;
+                for (int32_t i = 0; i < walking; i++)
+                    ended |= at[i] = children[2 * (size_t)at[i] + (values[i] > thresholds[at[i]])];
+                kept = walking;
+                if (ended >= 0) continue;
+                for (int32_t i = kept = 0; i < walking; i++) {
+                    int32_t row = rows[i], next = at[i];
+                    rows[kept] = row, at[kept] = reached[row] = next;
+                    kept += next >= 0;
                 }
             }
-            for (int w = 0; w < count; w++) leaves[(first + w) * trees->n_trees + tree] = ~at[w];
+            for (int32_t i = 0; i < count; i++) leaves[(first + i) * n_trees + tree] = ~reached[i];
         }
+    }
 }
 
 TARGET static void NAME(ww_oblique_project)(const float *rows, int64_t n, int64_t length,
