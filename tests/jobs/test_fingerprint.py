@@ -1,3 +1,6 @@
+import ast
+from importlib.util import resolve_name
+
 import pytest
 
 from wordwood.jobs import fingerprint as fingerprints
@@ -28,3 +31,16 @@ def test_packages_and_relative_imports_count(package):
     code, libraries = fingerprints.fingerprint("wordwood.a.job")
     assert set(code) == set(FILES) - {"a/unused.py"}
     assert list(libraries) == ["numpy"]
+
+
+def test_every_import_that_python_sees_is_found_and_no_other():
+    for path in fingerprints.PACKAGE.rglob("*.py"):
+        source, expected = path.read_text(encoding="utf-8"), set()
+        package = ".".join(path.parent.relative_to(fingerprints.PACKAGE.parent).parts)
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                expected |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                expected |= {module, *(f"{module}.{alias.name}" for alias in node.names)}
+        assert set(fingerprints.imported(source, package)) == expected, path

@@ -5,6 +5,7 @@ while jobs wait.
 """
 
 import atexit
+import gc
 import os
 import sys
 from contextlib import chdir, contextmanager, nullcontext
@@ -23,6 +24,8 @@ os.environ.update(
 # glibc then reuses freed arrays, instead of handing them back and faulting them in again.
 os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
 os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(128 << 20))
+gc.freeze()  # or planning would have Snakemake's own objects searched again and again
+gc.set_threshold(50_000)
 RUNS = []  # the plan of each round so far
 SAID = set()
 MADE_BY = {}  # the batch that makes a result in this run

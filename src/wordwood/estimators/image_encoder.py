@@ -105,7 +105,8 @@ class ImageEncoder(TransformerMixin, BaseEstimator):
         self.encoder_: Encoder
         self.reading_ = learn_reading(sources)
         if settings["encoding"] == "pretrained":
-            from wordwood.features.networks.building import Network, build  # slow to import
+            from wordwood.features.networks.building import build  # slow to import
+            from wordwood.features.networks.hub import Network
 
             self.encoder_ = build(settings_of(Network, settings).pinned())
             return self

@@ -10,18 +10,23 @@ from wordwood.config import grid
 from wordwood.datasets.catalogue import Catalogue
 from wordwood.datasets.images import Images
 from wordwood.datasets.plan import Listing, survey_cache
+from wordwood.datasets.survey import surveyed
 from wordwood.errors import InputError
 from wordwood.features import costs
 from wordwood.features.copying import CopyVectors, Pick
 from wordwood.features.local import WordSettings
 from wordwood.features.matrix import CHUNK_VALUES
+from wordwood.features.networks.hub import Network
+from wordwood.features.networks.stages import StoreNetwork
 from wordwood.features.pixels import Pixels
 from wordwood.features.settings import LOCAL, check, completed, point_length, row_length
 from wordwood.features.sift.extractor import Extractor
 from wordwood.features.stages import Encode, LearnWords, Sample, StorePixels
 from wordwood.features.undescribed import undescribed
 from wordwood.jobs.artefact import ALL_CORES, Artefact, Needs
+from wordwood.jobs.fingerprint import library_version
 from wordwood.jobs.stage import settings_of
+from wordwood.store import State
 
 # Estimates, on the slow side of what one core with AVX2 does.
 DECODE_SECONDS = 0.01
@@ -185,20 +190,34 @@ def _pixels(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
 
 def _network(point: Mapping[str, Any], train: Listing, seed: int) -> _Encoding:
     """The network is fetched and built here, as a cluster's nodes are often offline."""
-    from wordwood.features.networks.building import Network, build  # slow to import
-    from wordwood.features.networks.stages import StoreNetwork
-
-    built = build(network := settings_of(Network, point).pinned())
-    graph, name = built.stored["graph"], network.model.rpartition("/")[2]
-    stage = StoreNetwork(network=network, graph=xxhash.xxh3_64_hexdigest(graph.data))
-    memory, cost = (
-        1e8 + 4 * graph.nbytes,
-        costs.of_network(graph.nbytes, built.shape, built.stored["precision"]),
-    )
+    network = settings_of(Network, point).pinned()
+    built, name = _built(network), network.model.rpartition("/")[2]
+    stage = StoreNetwork(network=network, graph=built["digest"])
+    memory, cost = 1e8 + 4 * built["bytes"], built["cost"]
     encoder = Artefact(
         stage, train.dataset, name, section="features", needs=Needs(1, 4 * memory, 5)
     )
-    return _Encoding(encoder, built.n_features, 4 * cost, 2 * IMAGE_BYTES, memory, cost)
+    return _Encoding(encoder, built["n_features"], 4 * cost, 2 * IMAGE_BYTES, memory, cost)
+
+
+def _built(network: Network) -> State:
+    """What a plan needs to know of it. That is kept, as building takes longer than all the rest."""
+
+    def examine() -> State:
+        from wordwood.features.networks.building import build
+
+        built = build(network)
+        graph, precision = built.stored["graph"], built.stored["precision"]
+        return {
+            "digest": xxhash.xxh3_64_hexdigest(graph.data),
+            "bytes": graph.nbytes,
+            "cost": costs.of_network(graph.nbytes, built.shape, precision),
+            "n_features": built.n_features,
+        }
+
+    cache = survey_cache(__name__, "wordwood.features.networks.exporting")
+    makers = list(map(library_version, ("onnx", "onnxscript", "timm", "torch", "transformers")))
+    return surveyed([], ["network", vars(network)], cache, examine, makers)
 
 
 def _shards(part: Listing, most: int) -> list[Listing]:

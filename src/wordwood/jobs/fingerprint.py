@@ -1,6 +1,7 @@
 """The code and library versions that a stage's result depends on, found from its imports."""
 
-import ast
+import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
 from importlib.util import resolve_name
@@ -27,6 +28,8 @@ LIBRARIES = {
     "tifffile": "tifffile",
 }
 _PINS: dict[str, str] = {}
+# Parsing every module would be a fifth of a run that has nothing to do. A test holds this to `ast`.
+_IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @cache
@@ -81,10 +84,15 @@ def _read(path: Path) -> tuple[str, list[str]]:
     """Its digest, and what loading it loads: the package that it is in, too."""
     package = ("wordwood", *path.parent.relative_to(PACKAGE).parts)
     imports = [".".join(package[:end]) for end in range(1, len(package) + 1)]
-    for node in ast.walk(ast.parse(path.read_bytes(), path)) if path.suffix == ".py" else ():
-        if isinstance(node, ast.Import):
-            imports += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), ".".join(package))
-            imports += [module, *(f"{module}.{alias.name}" for alias in node.names)]
+    if path.suffix == ".py":
+        imports += imported(path.read_text(encoding="utf-8"), ".".join(package))
     return source_digest(path), imports
+
+
+def imported(source: str, package: str) -> Iterator[str]:
+    """The full names that the import statements of a module in `package` mention."""
+    for origin, listed in _IMPORT.findall(re.sub("#.*", "", source)):
+        names = re.findall(r"(?:^|,)[\s(]*([\w.]+)", listed)
+        if origin:
+            yield (origin := resolve_name(origin, package))
+        yield from (f"{origin}.{name}" if origin else name for name in names)

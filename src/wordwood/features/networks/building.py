@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -16,7 +16,7 @@ from safetensors import SafetensorError
 from wordwood.cache import remembered
 from wordwood.errors import InputError, about
 from wordwood.features.networks import dinov2
-from wordwood.features.networks.hub import locate, preprocessing_of
+from wordwood.features.networks.hub import Network, locate, preprocessing_of
 from wordwood.features.networks.int8 import quantise
 from wordwood.features.pretrained import Pretrained, input_of, session_of
 from wordwood.jobs.fingerprint import fingerprint
@@ -26,21 +26,6 @@ from wordwood.store import State
 EXPORTING = "wordwood.features.networks.exporting"  # by name, so that DINOv2 rests on no PyTorch
 DINOV2_SIZE, USUAL_SIZE = 168, 224
 IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
-
-
-@dataclass(frozen=True)
-class Network:
-    """Its fields are the keys of the same names in the `features` section."""
-
-    model: str
-    revision: str
-    size: int | str
-    precision: str
-    pooling: str
-
-    def pinned(self) -> "Network":
-        _, model, revision = locate(self.model, self.revision)
-        return replace(self, model=model, revision=revision)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,21 @@ _FILES = [
     "model-*.safetensors",
     "model.safetensors.index.json",
 ]
+
+
+@dataclass(frozen=True)
+class Network:
+    """Its fields are the keys of the same names in the `features` section."""
+
+    model: str
+    revision: str
+    size: int | str
+    precision: str
+    pooling: str
+
+    def pinned(self) -> "Network":
+        _, model, revision = locate(self.model, self.revision)
+        return replace(self, model=model, revision=revision)
 
 
 @cache

@@ -1,7 +1,7 @@
 """The job that stores a network, so that the jobs after it need no hub."""
 
 from wordwood.features.encoder import ENCODER
-from wordwood.features.networks.building import Network, build
+from wordwood.features.networks.hub import Network
 from wordwood.jobs.stage import Job, Stage
 
 
@@ -10,4 +10,6 @@ class StoreNetwork(Stage, rule="network", output="encoder.h5"):
     graph: str  # its digest, as an export depends on the libraries that made it
 
     def run(self, job: Job) -> None:
+        from wordwood.features.networks.building import build  # slow to import, for a plan
+
         ENCODER.write(job.output, build(self.network).state())

@@ -13,8 +13,8 @@ from PIL import Image
 
 from wordwood.errors import InputError
 from wordwood.features.encoder import Encoder
-from wordwood.features.networks.building import EXPORTING, Network, build
-from wordwood.features.networks.hub import locate, preprocessing_of
+from wordwood.features.networks.building import EXPORTING, build
+from wordwood.features.networks.hub import Network, locate, preprocessing_of
 from wordwood.features.pretrained import Pretrained
 from wordwood.features.scaling import resized
 from wordwood.store import State
