@@ -4,23 +4,33 @@ It has `HELP`, `arguments(parser)` and `run(args) -> int`, and imports its libra
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import pkgutil
 import sys
 from collections.abc import Sequence
-from importlib import import_module, metadata
+from importlib import import_module
 
 from wordwood import commands
 from wordwood.errors import InputError
 from wordwood.machine import one_thread_a_library
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib import metadata  # here, as it is a tenth of a short command's time
+
+        print(metadata.version("wordwood"))
+        parser.exit()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         "wordwood", description="Image classification with visual words and tree ensembles."
     )
-    parser.add_argument("--version", action="version", version=metadata.version("wordwood"))
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
     for found in pkgutil.iter_modules(commands.__path__):
         if found.name != "main":
@@ -31,6 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
 
     one_thread_a_library()  # as in the workflow's jobs, whose numbers a command must repeat
+    gc.set_threshold(50_000)  # importing the libraries would start dozens of collections,
+    atexit.register(gc.freeze)  # and unloading them a few more
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:

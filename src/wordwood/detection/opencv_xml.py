@@ -43,7 +43,7 @@ def _unsupported(root: Element) -> str:
 
 
 def _cascade(root: Element) -> Cascade:
-    features = np.array([_feature(rects) for rects in root.iterfind("features/_/rects")])
+    features = _features(root.findall("features/_/rects"))
     tilted = np.array([int(own.findtext("tilted") or 0) for own in root.iterfind("features/_")])
     thresholds: list[float] = []
     used, votes, successors = [], [], []
@@ -78,11 +78,15 @@ def _cascade(root: Element) -> Cascade:
     )
 
 
-def _feature(rects: Element) -> np.ndarray:
-    rows = np.array([(rect.text or "").split() for rect in rects], float).reshape(len(rects), 5)
-    if not (abs(rows) < 2**31).all() or (rows % 1).any() or len(rows) > 3:
+def _features(listed: list[Element]) -> np.ndarray:
+    sizes = np.array(list(map(len, listed)), int)
+    words = [(rect.text or "").split() for rects in listed for rect in rects]
+    rows = np.array(words, float).reshape(len(words), 5)
+    if not (abs(rows) < 2**31).all() or (rows % 1).any() or (sizes > 3).any():
         raise ValueError("a feature is not up to three rectangles with whole weights")
-    return np.pad(rows.astype(np.int32), ((0, 3 - len(rows)), (0, 0)))
+    features = np.zeros((len(listed), 3, 5), np.int32)
+    features[np.arange(3) < sizes[:, None]] = rows
+    return features
 
 
 def _words(parent: Element, name: str) -> list[str]:
