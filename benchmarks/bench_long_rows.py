@@ -13,7 +13,7 @@ from benchmarks.harness import DATA, Result, timed
 from benchmarks.workflow import cold_run
 from wordwood import SVMClassifier
 from wordwood.features.matrix import Matrix
-from wordwood.jobs.specs import features_of
+from wordwood.features.sharing import features_of
 from wordwood.methods.forest.oblique.space import learn_space
 from wordwood.methods.svm.kernels import training_kernel
 

@@ -23,7 +23,7 @@ from benchmarks.workflow import default_config
 from wordwood.estimators.given_images import GivenImages
 from wordwood.evaluation.summary import Summary
 from wordwood.features.matrix import Matrix
-from wordwood.jobs.specs import features_of
+from wordwood.features.sharing import features_of
 from wordwood.models.predictor import Predictor
 from wordwood.models.review import described
 from wordwood.report.tasks import tasks_of

@@ -1,6 +1,9 @@
-"""Where the Snakefile, workflow/ and envs/ are: inside an installed package, or in the checkout."""
+"""Where the workflow is, and where it writes under the current folder."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
+# Of the Snakefile, workflow/ and envs/: inside an installed package, or in the checkout.
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+RESULTS = Path("results")
+SURVEYS = RESULTS / "_surveys"  # no dataset's folder starts with an underscore

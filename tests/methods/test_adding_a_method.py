@@ -13,7 +13,7 @@ from sklearn.neighbors import NearestCentroid
 from support import ROOT, TINY_FEATURES, Project, write_stripes
 
 from wordwood.features.matrix import Matrix
-from wordwood.jobs.specs import features_of
+from wordwood.features.sharing import features_of
 
 TOY = Path(__file__).with_name("toy")
 

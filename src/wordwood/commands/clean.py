@@ -17,7 +17,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from wordwood.jobs.artefact import RESULTS
+    from wordwood.home import RESULTS
     from wordwood.jobs.presence import cleaning
 
     if not RESULTS.is_dir():

@@ -26,8 +26,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from wordwood.detection.detector import Detector, is_detector
-    from wordwood.features.sharing import export_features
-    from wordwood.jobs.specs import features_of
+    from wordwood.features.sharing import export_features, features_of
     from wordwood.models.predictor import Predictor
 
     if args.file.is_dir() or args.file.resolve() == args.model.resolve():

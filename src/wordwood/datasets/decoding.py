@@ -115,19 +115,29 @@ def is_image(path: str) -> bool:
     return False
 
 
+def open_jpeg(stream: BinaryIO) -> Image.Image | None:
+    with suppress(UnidentifiedImageError):
+        return Image.open(stream, formats=["JPEG"])
+    return None
+
+
 def decode(
-    stream: BinaryIO, reading: Reading, reduce: Callable[[Image.Image], None]
+    stream: BinaryIO,
+    reading: Reading,
+    reduce: Callable[[Image.Image], None],
+    jpeg: Image.Image | None = None,
 ) -> tuple[Image.Image | Raster, bool]:
     """The first picture, upright, and whether more follow. An ordinary one is in mode L or RGB.
 
     `reduce` may ask a JPEG for a smaller size. A HEIC photo would answer with its thumbnail.
+    `jpeg` is the stream's, if it is open already.
     """
     count = 1
     if reading.version > 1 and _is_tiff(stream):
         raster, count = tiffs.read_tiff(stream, reading)
         if raster:
             return raster, count > 1
-    image = _identify(stream)
+    image = jpeg or _identify(stream)
     if image.width * image.height > MAX_PIXELS:
         raise Image.DecompressionBombError
     if image.format in ("JPEG", "MPO"):  # the other pictures of an MPO are previews and depth maps

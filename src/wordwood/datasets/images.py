@@ -26,6 +26,7 @@ class Images(Sequence[np.ndarray]):
     def __init__(self, samples: Samples, colour: bool = False, max_side: int | None = None) -> None:
         self.samples, self.colour, self.max_side = samples, colour, max_side
         self.reading = Reading.of(samples.layout)
+        self._previewed = previews.applies(self.reading) and previews.FOLDER.is_dir()
         self._stacks: dict[str, np.ndarray] = {}
         self._lock = threading.Lock()
         self.spared: list[float] = []  # the seconds of decoding that each preview saved
@@ -42,7 +43,7 @@ class Images(Sequence[np.ndarray]):
         path, row = samples.paths[samples.file[index]], samples.row[index]
         if row < 0:
             expected = samples.checksums.get(path)
-            preview = expected and previews.applies(self.reading) and previews.recall(expected)
+            preview = expected and self._previewed and previews.recall(expected)
             if preview and preview.serves(self.max_side):
                 image = preview.pixels(self.colour)
                 self.spared.append(preview.seconds)

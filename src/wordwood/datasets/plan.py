@@ -14,13 +14,12 @@ from wordwood.datasets.sources import accept, read_catalogue
 from wordwood.datasets.splits import inner_folds, inner_split
 from wordwood.datasets.stages import ListSplit
 from wordwood.errors import about
-from wordwood.jobs.artefact import RESULTS, Artefact, Needs
+from wordwood.home import RESULTS, SURVEYS
+from wordwood.jobs.artefact import Artefact, Needs
 from wordwood.jobs.fingerprint import fingerprint, library_version
 from wordwood.jobs.stage import Input
 from wordwood.names import short_hash, slug
 
-# No dataset's folder starts with an underscore.
-SURVEYS = RESULTS / "_surveys"
 DEMOS = RESULTS / "_demo"
 MANY_SAMPLES = 1500
 

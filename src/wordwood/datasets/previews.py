@@ -13,13 +13,14 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 import PIL
 import xxhash
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 from wordwood.datasets.decoding import MAX_PIXELS, least_size, orientation_of, reduction, turned
 from wordwood.datasets.reading import Reading
+from wordwood.home import SURVEYS
 from wordwood.store import atomic
 
-FOLDER = Path("results", "_surveys", "previews")
+FOLDER = SURVEYS / "previews"
 SIDE = 336  # the least longest side: enough for the default features, and for the network
 LEAST_PIXELS = 2_000_000
 _WRITING = threading.Lock()
@@ -61,14 +62,12 @@ def applies(reading: Reading) -> bool:
     return reading.version > 1 and not (reading.bands or reading.n_bands)
 
 
-def decode(stream: BinaryIO) -> Preview | None:
-    """None, unless it is a large JPEG of luma and chroma. It leaves the stream at its scans."""
-    started = time.thread_time()
-    try:
-        image: Any = Image.open(stream, formats=["JPEG"])
-    except UnidentifiedImageError:
-        return None
-    size, scans = image.size, stream.tell()
+def decode(image: Any, stream: BinaryIO) -> Preview | None:
+    """Of a JPEG that was just opened: None, unless it is a large one of luma and chroma.
+
+    It leaves the stream at the file's scans.
+    """
+    started, size, scans = time.thread_time(), image.size, stream.tell()
     plain = image.info.get("adobe_transform") != 0 and image.layer[0][0] != ord("R")
     if image.mode != "RGB" or not plain or not LEAST_PIXELS <= size[0] * size[1] <= MAX_PIXELS:
         return None

@@ -16,7 +16,7 @@ from PIL import Image
 from wordwood.cache import CACHE, remembered
 from wordwood.checksums import checksum
 from wordwood.datasets import looks, previews
-from wordwood.datasets.decoding import UnreadableImage, decode, on_white, opened
+from wordwood.datasets.decoding import UnreadableImage, decode, on_white, open_jpeg, opened
 from wordwood.datasets.digests import image_digest, stack_digests, values_digest
 from wordwood.datasets.idx import read_idx
 from wordwood.datasets.looks import FACTS, Looks
@@ -125,14 +125,14 @@ def look_at(
 
     with opened(path) as stream:
         facts["checksum"] = checksum(stream)
-        stream.seek(0)
-        if preview := previews.decode(stream) if previews.applies(reading) else None:
+        jpeg = open_jpeg(stream) if previews.applies(reading) else None
+        if preview := previews.decode(jpeg, stream) if jpeg else None:
             picture: Image.Image | Raster = (grey := preview.picture.getchannel(0))
             # Its scans tell it from any other photo, and its pixels which way up it is.
             facts["digest"] = checksum(stream) ^ image_digest(grey)
         else:
             stream.seek(0)
-            picture, facts["more"] = decode(stream, reading, halve)
+            picture, facts["more"] = decode(stream, reading, halve, jpeg)
         if isinstance(raster := picture, Raster):
             facts["deep"], facts["bands"], facts["rgb"] = raster.deep, raster.n_bands, raster.rgb
             facts["lows"], facts["highs"] = raster.ends

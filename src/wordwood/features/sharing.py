@@ -11,9 +11,26 @@ from numpy.lib import format as npy
 
 from wordwood.datasets import arrays, vecs
 from wordwood.errors import InputError
-from wordwood.features.matrix import Matrix
+from wordwood.features.matrix import PICKED_FILE, Matrix
+from wordwood.jobs.artefact import SPEC
+from wordwood.jobs.specs import read_spec
 from wordwood.spreadsheet import write_csv
 from wordwood.store import atomic, put, writing
+
+
+def features_of(model: Path) -> dict[str, Path]:
+    """The features files that a study's model learnt from and was scored on."""
+    folder = model.absolute().parent
+    train = read_spec(folder).get("inputs", {}).get("train", "")
+    if train.endswith(("features.h5", PICKED_FILE)) and len(folder.parents) > 3:
+        home = folder.parents[3]
+        for spec in sorted(folder.parents[1].glob(f"evaluate/*/{SPEC}")):
+            inputs = read_spec(spec.parent)["inputs"]
+            if home / inputs["model"] == model.absolute():
+                return {"train": home / train, "test": home / inputs["test"]}
+    raise InputError(
+        f"{model}: has no features files; name a model of features from a summary's `model` column"
+    )
 
 
 def export_features(sides: Mapping[str, Path], target: Path) -> None:

@@ -11,12 +11,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from wordwood.home import RESULTS
 from wordwood.jobs.fingerprint import fingerprint
 from wordwood.jobs.stage import Input, Stage
 from wordwood.names import short_hash, slug
 from wordwood.store import write_text
 
-RESULTS = Path("results")
 SPEC = "spec.json"  # beside a result: all that its job reads in place of the config
 ALL_CORES = 16  # what a job that threads well asks for; a local run caps it to the machine
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from wordwood.errors import InputError
-from wordwood.jobs.artefact import RESULTS, SPEC, flat
+from wordwood.home import RESULTS
+from wordwood.jobs.artefact import SPEC, flat
 
 _HANDED_OVER = ("export", "detector")
 
@@ -15,21 +15,6 @@ _HANDED_OVER = ("export", "detector")
 def read_spec(folder: Path) -> dict[str, Any]:
     """Empty for a folder without one, such as a list of samples."""
     return json.loads((folder / SPEC).read_text()) if (folder / SPEC).exists() else {}
-
-
-def features_of(model: Path) -> dict[str, Path]:
-    """The features files that a study's model learnt from and was scored on."""
-    folder = model.absolute().parent
-    train = read_spec(folder).get("inputs", {}).get("train", "")
-    if train.endswith(("features.h5", "picked.h5")) and len(folder.parents) > 3:
-        home = folder.parents[3]
-        for spec in sorted(folder.parents[1].glob(f"evaluate/*/{SPEC}")):
-            inputs = read_spec(spec.parent)["inputs"]
-            if home / inputs["model"] == model.absolute():
-                return {"train": home / train, "test": home / inputs["test"]}
-    raise InputError(
-        f"{model}: has no features files; name a model of features from a summary's `model` column"
-    )
 
 
 def listing_of(path: Path) -> Path:
