@@ -67,17 +67,13 @@ def partitions(catalogue: Catalogue, settings: Settings, seed: int) -> Iterator[
     for count in counts:
         for repeat in range(settings["replicas"] if random or count != available else 1):
             subset = _subset(catalogue, count, derive(seed, "classes", repeat))
-            draw = derive(seed, "split", repeat) if random else None
+            draw = derive(seed, "split", repeat) if order == "random" else None
             divisions = _divide(subset, split, draw, near)
             for fold, division in enumerate(divisions):
                 own = _families(subset, division, families)
                 place = repeat * len(divisions) + fold, fold if "folds" in split else None
                 whole = _partition(*place, subset, division, own, settings)
-                if not sizes[1:]:
-                    yield whole
-                    continue
-                luck = derive(derive(seed, "split", repeat), 0) if order == "random" else None
-                yield from _nested(whole, subset, sizes, split, luck)
+                yield from _nested(whole, subset, sizes, split, draw) if sizes[1:] else [whole]
 
 
 def _nested(
@@ -85,18 +81,17 @@ def _nested(
 ) -> Iterator[Partition]:
     """The heads of one line-up of the training samples."""
     plain = whole.train.take(~whole.train.mirrored)
-    stratified = bool(plain.classes) and split.get("per", "class") == "class"
-    queue, given = Queue(plain, seed, stratified), catalogue.tested is not None
+    queue, given = _queue(plain, split, seed), catalogue.tested is not None
     if given and _is_count(sizes[0]) and queue.total.min() < sizes[0]:
         raise InputError(
             f"split.train goes up to {sizes[0]:,}, but the files give {queue.total.min():,.0f} "
-            f"training samples{' of one class' * stratified}; lower it"
+            f"training samples{' of one class' * _stratified(plain, split)}; lower it"
         )
     for size in sizes:
-        # A share is of all the samples, of which these are the largest share.
-        kept = queue.head(size if given or _is_count(size) else size / sizes[0])
         if size == sizes[0] and not given:
             kept = np.arange(len(plain))
+        else:  # a share is of all the samples, of which these are the largest share
+            kept = queue.head(size if given or _is_count(size) else size / sizes[0])
         if missing := _absent(plain, kept):
             raise InputError(
                 f"at split.train {size}, no training sample has the class {some(missing)}; raise it"
@@ -105,6 +100,14 @@ def _nested(
         train = whole.train.take(np.isin(np.arange(len(whole.train)) % len(plain), kept))
         train, test = (replace(own, layout=own.layout | learnt) for own in (train, whole.test))
         yield replace(whole, train=train, test=test, train_size=size)
+
+
+def _queue(samples: Samples, split: Settings, seed: int | None, draw: int = 0) -> Queue:
+    return Queue(samples, None if seed is None else derive(seed, draw), _stratified(samples, split))
+
+
+def _stratified(samples: Samples, split: Settings) -> bool:
+    return bool(samples.classes) and split.get("per", "class") == "class"
 
 
 def _is_count(amount: Any) -> bool:
@@ -134,14 +137,12 @@ def _divide(
     if catalogue.tested is not None:
         divisions = [(np.flatnonzero(~catalogue.tested), np.flatnonzero(catalogue.tested))]
     else:
-        stratified = bool(samples.classes) and split.get("per", "class") == "class"
         # Near copies may leave a class fewer groups than folds. It is then tested in some of them.
-        _check_sizes(samples if near is None else with_copies_grouped(samples), split, stratified)
+        _check_sizes(samples if near is None else with_copies_grouped(samples), split)
         if near is not None:
             samples = with_copies_grouped(samples, near)
         for draw in range(1 if seed is None else MAX_DRAWS):
-            queue = Queue(samples, None if seed is None else derive(seed, draw), stratified)
-            folds = split.get("folds")
+            queue, folds = _queue(samples, split, seed, draw), split.get("folds")
             divisions = queue.folds(folds) if folds else [queue.cut(*_amounts(split, queue))]
             if not any(_absent(samples, train) for train, _ in divisions):
                 break
@@ -168,7 +169,7 @@ def _amounts(split: Settings, queue: Queue) -> tuple[Any, float | None]:
     return train, test
 
 
-def _check_sizes(samples: Samples, split: Settings, stratified: bool) -> None:
+def _check_sizes(samples: Samples, split: Settings) -> None:
     amounts = {side: split[side] for side in ("train", "test") if split.get(side, "rest") != "rest"}
     if any(amount > 1 and amount % 1 for amount in amounts.values()):
         raise InputError("split.train and split.test are whole numbers, or shares below 1")
@@ -176,6 +177,7 @@ def _check_sizes(samples: Samples, split: Settings, stratified: bool) -> None:
         raise InputError("split.train and split.test are both counts or both shares")
     if not any(map(_is_count, amounts.values())) and sum(amounts.values()) > 1 + 1e-9:
         raise InputError("the shares split.train and split.test add up to more than 1")
+    stratified = _stratified(samples, split)
     strata = samples.targets if stratified else np.zeros(len(samples), np.int32)
     names = samples.classes if stratified else ["the dataset"]
     least = sum(amounts[s] if _is_count(amounts.get(s)) else 1 for s in ("train", "test"))

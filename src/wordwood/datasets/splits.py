@@ -86,8 +86,7 @@ class Queue:
 
         An amount below 1 is a share. A stratum of two groups or more gives some to each side.
         """
-        head = self.middle <= self._samples(train)
-        head = (head & (self.rank < self.peers - 1)) | (self.rank == 0)
+        head = self._ahead(train) & (self.rank < np.maximum(1, self.peers - 1))
         tail = ~head
         if test is not None:
             follows_head = np.roll(head, 1)
@@ -96,13 +95,15 @@ class Queue:
 
     def head(self, amount: float) -> np.ndarray:
         """As `cut` gives it, where nothing has to be left to test on."""
-        head = (self.middle <= self._samples(amount)) | (self.rank == 0)
-        return np.flatnonzero(head[self.place])
+        return np.flatnonzero(self._ahead(amount)[self.place])
 
     def folds(self, k: int) -> list[Division]:
         """Groups dealt out in turn. One that is alone in its stratum is never held out."""
         fold = np.where(self.peers > 1, np.cumsum(self.peers > 1) % k, -1)[self.place]
         return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(k)]
+
+    def _ahead(self, amount: np.ndarray | float) -> np.ndarray:
+        return (self.middle <= self._samples(amount)) | (self.rank == 0)
 
     def _samples(self, amount: np.ndarray | float) -> np.ndarray:
         return np.where(amount >= 1, amount, np.round(amount * self.total, 6))

@@ -61,9 +61,10 @@ class Scorer:
     def _inspect(self, data: Any) -> None:
         spread = cost_samples(len(data))
         few = data[spread] if isinstance(data, np.ndarray) else [data[int(i)] for i in spread]
-        self.effort.operations = float(self.model.operations(few))
-        if timed := getattr(self.model, "classifier_seconds", None):
-            self.effort.classifier_seconds = timed(few)
+        if costs := getattr(self.model, "classifier_costs", None):
+            self.effort.operations, self.effort.classifier_seconds = map(float, costs(few))
+        else:
+            self.effort.operations = float(self.model.operations(few))
         if trace := getattr(self.model, "trace", None):
             self.effort.trace = trace(data, self.targets[: len(data)])
 

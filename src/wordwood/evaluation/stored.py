@@ -22,6 +22,14 @@ def read_metrics(path: StrPath) -> dict[str, float]:
         return get(file["metrics"]) | get(file["costs"])
 
 
+def read_outcomes(path: StrPath) -> np.ndarray:
+    """Whether each answer is right, or its squared error."""
+    with EVALUATION.open(path) as file:
+        if "by_sample" in file:
+            return (file["by_sample/rank"][()] == 1).astype(float)
+        return np.square(file["scores"][:, 0].astype(float) - file["targets"][()])
+
+
 def write_predictions(path: Path, samples: Samples, evaluation: State) -> None:
     columns = {"image": _names(samples)}
     if samples.classes:

@@ -14,7 +14,7 @@ class Model(Protocol):
     `trace(data, targets) -> State`: the state of Figures about the test set.
     `vote_map(image, class_index) -> np.ndarray`: how much each pixel spoke for the class.
     `scores_and_rows(images, threads)`: with the rows that it made of them, to tell unfamiliar ones.
-    `classifier_seconds(images) -> float`: its time for one, without making those rows.
+    `classifier_costs(images)`: its operations and seconds for one, without making those rows.
     """
 
     type: ClassVar[str]

@@ -47,7 +47,8 @@ class Choosing:
         config = self.by_split[0][0].config
         columns = (own[0].split.columns for own in self.by_split)
         extents = [(own["classes"], own.get("train_size")) for own in columns]
-        self.splits = [n for n, own in enumerate(extents) if own == max(extents)]
+        largest = max(extents)
+        self.splits = [n for n, own in enumerate(extents) if own == largest]
         kept = list(range(len(self.by_split[0])))
         if config["screen"] and kept[2:] and len(self.by_split[0][0].samples) >= 3 * SCREENED:
             kept = self._screened()

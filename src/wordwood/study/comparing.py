@@ -11,7 +11,7 @@ import numpy as np
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import with_copies_grouped
 from wordwood.evaluation.paired import Replica, paired_interval, sample_weights
-from wordwood.evaluation.stored import EVALUATION
+from wordwood.evaluation.stored import read_outcomes
 from wordwood.evaluation.summary import DIFFERENCE, Row
 from wordwood.report.tasks import ScoredCell, Task
 from wordwood.store import StrPath
@@ -25,14 +25,14 @@ def add_differences(task: Task, tests: Mapping[str, StrPath]) -> None:
         samples = with_copies_grouped(Samples.load(tests[table]))
         return sample_weights(samples.targets), samples.groups
 
-    leading, leaders = _by_split(task.leader), cache(_by_sample)
+    leading, leaders = _by_split(task.leader), cache(read_outcomes)
 
     def replicas(cell: ScoredCell) -> Iterator[Replica]:
         for split, ours in _by_split(cell).items():
             # A method with fewer random draws meets each of the other's.
             pairs = zip(cycle(ours), cycle(leading[split]))
             for own, other in islice(pairs, max(len(ours), len(leading[split]))):
-                differences = _by_sample(own["evaluation"]) - leaders(other["evaluation"])
+                differences = read_outcomes(own["evaluation"]) - leaders(other["evaluation"])
                 yield Replica(differences, *tested(own["split_table"]))
 
     for cell in task.cells if task.cells[1:] else ():
@@ -48,11 +48,3 @@ def _by_split(cell: ScoredCell) -> dict[int, list[Row]]:
     for row in cell.rows:
         rows[row["split"]].append(row)
     return rows
-
-
-def _by_sample(evaluation: str) -> np.ndarray:
-    """Whether each answer is right, or its squared error."""
-    with EVALUATION.open(evaluation) as file:
-        if "by_sample" in file:
-            return (file["by_sample/rank"][()] == 1).astype(float)
-        return np.square(file["scores"][:, 0].astype(float) - file["targets"][()])

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import add
-from typing import Any
 
 import numpy as np
 
 from wordwood.datasets.samples import Samples
 from wordwood.datasets.splits import with_copies_grouped
 from wordwood.evaluation.paired import paired, sample_weights
-from wordwood.evaluation.stored import EVALUATION
+from wordwood.evaluation.stored import EVALUATION, read_outcomes
 from wordwood.store import StrPath
 
 
@@ -28,18 +27,23 @@ class HeldOut:
 
     def scores(self, cell: int) -> np.ndarray | None:
         """None where they are too many to be stored."""
-        return self._joined(cell, "scores")
+        parts = []
+        for path in self.files[cell]:
+            with EVALUATION.open(path) as file:
+                if "scores" not in file:
+                    return None
+                parts.append(file["scores"][()])
+        return np.concatenate(parts)
 
     def merits(self, cell: int) -> np.ndarray:
-        if self.samples.classes:
-            return np.equal(self._joined(cell, "by_sample/rank"), 1).astype(float)
-        return self.merits_of(self._joined(cell, "scores"))
+        outcomes = np.concatenate(list(map(read_outcomes, self.files[cell])))
+        return (
+            outcomes if self.samples.classes else 1 - outcomes / (self.samples.targets.var() or 1)
+        )
 
     def merits_of(self, scores: np.ndarray) -> np.ndarray:
-        targets = self.samples.targets
-        if self.samples.classes:
-            return (scores.argmax(axis=1) == targets).astype(float)
-        return 1 - np.square(scores[:, 0] - targets) / (targets.var() or 1)
+        """Of a fusion's scores, which are always of classes."""
+        return (scores.argmax(axis=1) == self.samples.targets).astype(float)
 
     def score(self, merits: np.ndarray) -> float:
         return float(self.weights @ merits)
@@ -47,12 +51,3 @@ class HeldOut:
     def errors(self, merits: Sequence[np.ndarray], leader: int) -> list[float]:
         """The standard error of each cell's distance from the leader."""
         return [paired(merits[leader] - own, self.weights, self.groups)[1] for own in merits]
-
-    def _joined(self, cell: int, name: str) -> Any:
-        parts = []
-        for path in self.files[cell]:
-            with EVALUATION.open(path) as file:
-                if name not in file:
-                    return None
-                parts.append(file[name][()])
-        return np.concatenate(parts)

@@ -69,14 +69,15 @@ class Fusion:
         return in_order(some, range(0, max(1, len(data)), _IMAGES_AT_ONCE), threads)
 
     def operations(self, data: Sequence[np.ndarray]) -> float:
-        return sum(own.model.operations(own.rows(data)) for own in self.members)
+        return self.classifier_costs(data)[0]
 
-    def classifier_seconds(self, data: Sequence[np.ndarray]) -> float:
-        rows = [own.rows(data[:_IMAGES_AT_ONCE]) for own in self.members]
+    def classifier_costs(self, data: Sequence[np.ndarray]) -> tuple[float, float]:
+        pairs = [(own.model, own.rows(data)) for own in self.members]
         started = time.thread_time()
-        for member, own in zip(self.members, rows, strict=True):
-            member.model.scores(own)
-        return (time.thread_time() - started) / len(rows[0])
+        for model, rows in pairs:
+            model.scores(rows[:_IMAGES_AT_ONCE])
+        seconds = (time.thread_time() - started) / min(len(data), _IMAGES_AT_ONCE)
+        return sum(model.operations(rows) for model, rows in pairs), seconds
 
     def state(self) -> State:
         members = (
