@@ -47,7 +47,8 @@ def sections() -> dict[str, Schema]:
     }
     homes = _HOMES | {name: f"methods/{name}" for name in NAMES}
     paths |= {key: package / home / "schema.yaml" for key, home in homes.items()}
-    return {key: yaml.safe_load(paths[key].read_text(encoding="utf-8")) for key in sorted(paths)}
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # not every PyYAML has the fast one
+    return {key: yaml.load(paths[key].read_bytes(), loader) for key in sorted(paths)}
 
 
 def grid(

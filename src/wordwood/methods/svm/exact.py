@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse
 
 from wordwood.errors import InputError
 from wordwood.methods.svm import _smo
@@ -49,9 +48,7 @@ class KernelSolver:
         support, alphas, bias = zip(*solved, strict=True)
         starts = np.cumsum([0, *map(len, support)])
         arrays = np.concatenate(alphas).astype(np.float32), np.concatenate(support), starts
-        return Machines(
-            scipy.sparse.csr_array(arrays, (len(signs), len(self.gram))), np.array(bias)
-        )
+        return Machines.of_support(arrays, len(self.gram), np.array(bias))
 
     def inputs(self, rows: np.ndarray) -> np.ndarray:
         return self.gram[rows]

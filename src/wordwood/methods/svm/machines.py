@@ -14,6 +14,12 @@ from wordwood.store import State, narrowed
 _VALUES_AT_ONCE = 1 << 22
 
 
+def _sparse() -> Any:
+    import scipy.sparse  # here, as it would be a sixth of the time for a first prediction
+
+    return scipy.sparse
+
+
 @dataclass(frozen=True, eq=False)
 class Machines:
     """decision = weights · inputs + bias, where inputs are features or kernel values."""
@@ -48,10 +54,15 @@ class Machines:
         )
 
     @classmethod
-    def join(cls, parts: Sequence["Machines"]) -> "Machines":
-        import scipy.sparse  # here, as it is a sixth of the time that a first prediction takes
+    def of_support(
+        cls, arrays: tuple[np.ndarray, ...], n_inputs: int, bias: np.ndarray
+    ) -> "Machines":
+        """`arrays` are the weights, their columns, and where each machine's start."""
+        return cls(_sparse().csr_array(arrays, shape=(len(bias), n_inputs)), bias)
 
-        stack: Any = np.vstack if parts[0].dense else scipy.sparse.vstack
+    @classmethod
+    def join(cls, parts: Sequence["Machines"]) -> "Machines":
+        stack = np.vstack if parts[0].dense else _sparse().vstack
         return cls(stack([p.weights for p in parts]), np.concatenate([p.bias for p in parts]))
 
     def state(self) -> State:
@@ -70,10 +81,8 @@ class Machines:
         values, bias = state["weights"].astype(np.float32), state["bias"].astype(float)
         weights = values
         if "columns" in state:
-            import scipy.sparse
-
             arrays = values, state["columns"].astype(np.int32), state["starts"].astype(np.int64)
-            weights = scipy.sparse.csr_array(arrays, shape=(len(bias), state["n_inputs"]))
+            weights = cls.of_support(arrays, state["n_inputs"], bias).weights
             weights.check_format(full_check=True)
         if weights.ndim != 2 or bias.shape != weights.shape[:1]:
             raise ValueError("the SVMs' weights and biases disagree")
