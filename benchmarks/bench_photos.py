@@ -1,11 +1,8 @@
 """What one more photo of 12 megapixels costs a whole run, beside one decode at a reduced size."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -14,7 +11,7 @@ from PIL import Image
 
 from benchmarks import real
 from benchmarks.harness import SCRATCH, Result, timed
-from benchmarks.workflow import cold_run
+from benchmarks.workflow import WORDWOOD, cold_run, process
 
 FEW, MANY, SIZE = 60, 460, (4000, 3000)
 
@@ -43,26 +40,30 @@ def reduced(path: Path) -> None:
         image.load()
 
 
-def command(*arguments: object) -> float:
-    line = [Path(sys.executable).with_name("wordwood"), *map(str, arguments)]
-    one_core = partial(os.sched_setaffinity, 0, [min(os.sched_getaffinity(0))])
-    return timed(
-        lambda: subprocess.run(line, capture_output=True, check=True, preexec_fn=one_core), 1
-    )[0]
+@contextmanager
+def linked(photos: list[Path]) -> Iterator[Path]:
+    """A folder of just these, by class."""
+    with tempfile.TemporaryDirectory(dir=SCRATCH) as name:
+        for photo in photos:
+            link = Path(name, "photos", photo.parent.name, photo.name)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.hardlink_to(photo)
+        yield Path(name, "photos")
+
+
+def decoding_seconds(photos: list[Path]) -> float:
+    return timed(lambda: list(map(reduced, photos[:FEW])))[0] / FEW
 
 
 def measure() -> Iterator[Result]:
     photos, seconds = write_photos(SCRATCH / "photos"), []
     for count in (FEW, MANY):
-        with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
-            for photo in photos[:count]:
-                (link := Path(folder, photo.parent.name, photo.name)).parent.mkdir(exist_ok=True)
-                link.hardlink_to(photo)
-            config = {"datasets": {"d": {"images": folder}}, "forest": {}, "browser": {}}
+        with linked(photos[:count]) as folder:
+            config = {"datasets": {"d": {"images": str(folder)}}, "forest": {}, "browser": {}}
             with cold_run(config, 1) as (took, (row,), home):
-                predicting = command("predict", home / row["model"], folder)
-                seconds.append([took, command("check", folder), predicting])
-    decoding = timed(lambda: list(map(reduced, photos[:FEW])))[0] / FEW
+                predicting = process(WORDWOOD, "predict", home / row["model"], folder)[0]
+                seconds.append([took, process(WORDWOOD, "check", folder)[0], predicting])
+    decoding = decoding_seconds(photos)
     places = (
         "a run of the default forest, with its browser",
         "`wordwood check`",

@@ -11,6 +11,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("WORDWOOD_DATA", ROOT.parent / "shared" / "data"))
 SCRATCH = ROOT / "build" / "bench"
+SCRIPTS = ROOT / "benchmarks" / "scripts"  # peers that run as processes of their own
 
 
 @dataclass(frozen=True)
