@@ -25,6 +25,7 @@ from wordwood.errors import InputError
 
 State = dict[str, Any]
 StrPath = str | os.PathLike[str]
+_ON_CACHE_LINES = {"alignment_threshold": 1 << 20, "alignment_interval": 64}  # for `mapped`
 _OTHER_FORMATS = (
     *("onnx", "ort", "pmml", "pb", "tflite", "keras", "pt", "pth", "ckpt", "safetensors", "gguf"),
     *("mlmodel", "mlpackage", "engine", "pkl", "pickle", "joblib", "sav", "skops", "ubj", "rds"),
@@ -50,7 +51,7 @@ class Format:
     @contextmanager
     def create(self, path: StrPath) -> Iterator[h5py.File]:
         with writing(path) as stream:
-            with h5py.File(stream, "w", userblock_size=USER_BLOCK) as file:
+            with h5py.File(stream, "w", userblock_size=USER_BLOCK, **_ON_CACHE_LINES) as file:
                 file.attrs.update(format=f"wordwood {self.name}", format_version=self.version)
                 yield file
             seal(stream)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wordwood.trees.coding import apply_edges, coded, find_edges
+from wordwood.trees.coding import coded, coded_in_parts, find_edges
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -32,18 +32,25 @@ def test_many_values_fill_256_even_bins_despite_an_outlier():
         )
 
 
-def test_chunks_give_the_codes_of_the_whole():
+def searched(rows, edges):
+    return np.column_stack([np.searchsorted(*pair) for pair in zip(edges, rows.T, strict=True)])
+
+
+def test_chunks_give_the_codes_of_the_whole(monkeypatch):
     rows = np.random.default_rng(0).normal(size=(20_000, 2)).astype(np.float32)
-    edges = find_edges(np.array_split(rows, 7), rows.shape)
-    np.testing.assert_array_equal(apply_edges(rows, edges), coded(rows)[0])
+    edges = find_edges([rows], rows.shape)
+    monkeypatch.setattr("wordwood.trees.coding._VALUES_AT_ONCE", 3001)
+    found = coded_in_parts(rows.__getitem__, rows.shape, 2)
+    np.testing.assert_equal(found, (searched(rows, edges), edges))
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_counts_are_coded_as_any_other_values_are(dtype):
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.uint8])
+def test_counts_are_coded_as_any_other_values_are(dtype, monkeypatch):
+    monkeypatch.setattr("wordwood.trees.coding._VALUES_AT_ONCE", 20_000)
     rng = np.random.default_rng(0)
-    columns = [rng.poisson(3, 900) * 7, np.arange(900) % 256, np.full(900, 9), rng.poisson(1, 900)]
-    rows = np.column_stack(columns).astype(dtype)
-    for last in (0, 0.5, -1, 256):
+    columns = [rng.poisson(3, 900) * 7, np.arange(900) % 256, np.full(900, 9)]
+    rows = np.column_stack([*columns, rng.geometric(0.3, (900, 150)) - 1]).astype(dtype)
+    for last in (0, 255) if dtype == np.uint8 else (0, 255, 0.5, -1, 256):
         rows[-1, -1] = last
-        edges = find_edges([rows], rows.shape)
-        np.testing.assert_equal(coded(rows), (apply_edges(rows, edges), edges))
+        edges = find_edges([rows.astype(np.promote_types(dtype, "f"))], rows.shape)
+        np.testing.assert_equal(coded(rows, 2), (searched(rows, edges), edges))

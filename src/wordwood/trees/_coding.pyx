@@ -11,6 +11,7 @@ cdef extern from "native/simd.h" nogil:
 
 cdef enum:
     STRIP = 16
+    LINE = 64
     TILE = 512
     AHEAD = 8  # rows; the processor cannot foresee a stride of a whole row
 
@@ -68,12 +69,11 @@ def code(const floating[:, ::1] rows, const floating[:, ::1] edges, uint8_t[:, :
                         search(&rows[row, strip], &edges[strip, 0], &codes[row, strip], width - strip, first_step)
 
 
-def as_bytes(const floating[:, ::1] rows, uint8_t[:, ::1] out, uint8_t[:, ::1] seen):
-    """Whether all values are whole numbers up to 255. If so, `seen[column, value]` is set."""
+def as_bytes(const floating[:, ::1] rows, uint8_t[:, ::1] out):
+    """Whether all values are whole numbers up to 255. If so, `out` has them."""
     cdef Py_ssize_t row, column, width = rows.shape[1]
     cdef const floating *values
     cdef uint8_t *small
-    cdef uint8_t *marks = &seen[0, 0]
     cdef int32_t whole, faults = 0
     with nogil:
         for row in range(rows.shape[0]):
@@ -84,17 +84,39 @@ def as_bytes(const floating[:, ::1] rows, uint8_t[:, ::1] out, uint8_t[:, ::1] s
                 faults |= <floating> whole != values[column]
             if faults:
                 break
-            for column in range(width):
-                marks[256 * column + small[column]] = 1
     return not faults
 
 
-def recode(uint8_t[:, ::1] codes, const int32_t[::1] columns, const uint8_t[:, ::1] tables):
-    """Send the codes of these columns through their tables."""
-    cdef Py_ssize_t row, index
-    cdef uint8_t *own
+cdef inline bint reaches(const uint8_t *values, const uint8_t *gaps, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t column
+    cdef uint8_t found = 0
+    for column in range(count):
+        found |= values[column] >= gaps[column]
+    return found
+
+
+# Counts seldom reach the first value that their column lacks, and only those that do need work.
+
+def mark(const uint8_t[:, ::1] counts, uint8_t[:, ::1] seen):
+    """Set `seen[column, value]` for all values."""
+    cdef Py_ssize_t row, line, column, width = counts.shape[1]
+    cdef uint8_t[::1] gaps = bytearray(width)
     with nogil:
-        for row in range(codes.shape[0]):
-            own = &codes[row, 0]
-            for index in range(columns.shape[0]):
-                own[columns[index]] = tables[index, own[columns[index]]]
+        for row in range(counts.shape[0]):
+            for line from 0 <= line < width by LINE:
+                if reaches(&counts[row, line], &gaps[line], min(LINE, width - line)):
+                    for column in range(line, min(line + LINE, width)):
+                        seen[column, counts[row, column]] = 1
+                        while gaps[column] < 255 and seen[column, gaps[column]]:
+                            gaps[column] += 1
+
+
+def recode(uint8_t[:, ::1] counts, const uint8_t[:, ::1] tables, const uint8_t[::1] gaps):
+    """Send each column through its table, which changes no value under its `gaps`."""
+    cdef Py_ssize_t row, line, column, width = counts.shape[1]
+    with nogil:
+        for row in range(counts.shape[0]):
+            for line from 0 <= line < width by LINE:
+                if reaches(&counts[row, line], &gaps[line], min(LINE, width - line)):
+                    for column in range(line, min(line + LINE, width)):
+                        counts[row, column] = tables[column, counts[row, column]]

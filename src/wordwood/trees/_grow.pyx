@@ -29,7 +29,12 @@ cdef extern from "trees/grow.h" nogil:
     ctypedef struct ww_tree:
         ww_buffer *arrays
 
-    int ww_grow(const ww_task *, const ww_splitter *, int64_t, ww_tree *)
+    ctypedef struct ww_scratch:
+        pass
+
+    ww_scratch *ww_scratch_open(const ww_task *, const ww_splitter *)
+    void ww_scratch_close(ww_scratch *, const ww_splitter *)
+    int ww_grow(const ww_task *, const ww_splitter *, ww_scratch *, int64_t, ww_tree *)
     void ww_tree_free(ww_tree *)
     void ww_bootstrap(uint64_t, int32_t, int32_t *)
     uint64_t ww_draw(uint64_t, uint64_t)
@@ -88,11 +93,17 @@ def grow(
     if not trees:
         raise MemoryError
 
+    idle = []  # addresses of scratch space: one for each thread, in the end
+
     def some(int begin, int end):
         cdef int tree, failed = 0
+        cdef ww_scratch *scratch = <ww_scratch *> <size_t> idle.pop() if idle else ww_scratch_open(&task, splitter.splitter)
+        if not scratch:
+            raise MemoryError
         with nogil:
             for tree in range(begin, end):
-                failed += ww_grow(&task, splitter.splitter, first + tree, trees + tree)
+                failed += ww_grow(&task, splitter.splitter, scratch, first + tree, trees + tree)
+        idle.append(<size_t> scratch)
         if failed:
             raise MemoryError
 
@@ -108,6 +119,8 @@ def grow(
         for tree in range(count):
             ww_tree_free(trees + tree)
         free(trees)
+        for spare in idle:
+            ww_scratch_close(<ww_scratch *> <size_t> spare, splitter.splitter)
 
 
 def times_drawn(uint64_t seed, int64_t tree, int32_t n_rows):

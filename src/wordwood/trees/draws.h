@@ -46,16 +46,16 @@ typedef struct {
     int32_t *order, *swaps, size, drawn;
 } ww_urn;
 
-WW_INLINE int32_t ww_urn_draw(ww_urn *urn, uint64_t key) {
-    int32_t at = urn->drawn++, other = at + ww_below(ww_draw(key, at), urn->size - at);
-    int32_t feature = urn->order[other];
-    urn->order[other] = urn->order[at];
-    urn->swaps[at] = other;
-    return feature;
+WW_INLINE void ww_urn_draw(ww_urn *urn, uint64_t key, int count, int32_t *restrict features) {
+    int32_t *restrict order = urn->order, *restrict swaps = urn->swaps;
+    const int32_t first = urn->drawn, end = first + count, size = urn->size;
+    for (int32_t at = first; at < end; at++) swaps[at] = at + ww_below(ww_draw(key, at), size - at);
+    for (int32_t at = first; at < end; at++) *features++ = order[swaps[at]], order[swaps[at]] = order[at];
+    urn->drawn = end;
 }
 
 WW_INLINE void ww_urn_refill(ww_urn *urn) {
-    for (int32_t i = 0; i < urn->drawn; i++) urn->order[urn->swaps[i]] = urn->swaps[i];
+    for (int32_t i = 0, n = urn->drawn; i < n; i++) urn->order[urn->swaps[i]] = urn->swaps[i];
     urn->drawn = 0;
 }
 

@@ -23,10 +23,11 @@ WW_INLINE void ww_gather(const ww_source *source, const int32_t *rows, int32_t n
 }
 
 #if defined(WW_X86)
-/* One byte permutation picks all wanted features out of 64 bytes of the row. Writes 64 bytes a row. */
+/* One byte permutation picks all wanted features out of 64 bytes of the row. Writes 64 bytes a
+ * row, and the range of each feature. */
 __attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi,bmi,bmi2"))) static void
 ww_gather_vbmi(const ww_source *source, const int32_t *rows, int32_t n, const int32_t *places,
-               int count, uint8_t *out, int stride) {
+               int count, uint8_t *out, int stride, uint8_t *low, uint8_t *high) {
     int32_t offsets[64];
     uint64_t masks[64], wanted = ~0ULL >> (64 - count);
     int n_lines = 0;
@@ -43,15 +44,18 @@ ww_gather_vbmi(const ww_source *source, const int32_t *rows, int32_t n, const in
     __m512i picks = _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_set_m128i(within[1], within[0])),
                                        _mm256_set_m128i(within[3], within[2]), 1);
     const uint8_t *data = source->data;
+    const int64_t span = source->span, *starts = source->starts;
+    __m512i least = _mm512_set1_epi8(-1), most = _mm512_setzero_si512();
+#define ROW(i) (data + (starts ? starts[rows[i]] : rows[i] * span))
+#define KEEP(i, row) (_mm512_storeu_si512(out + (size_t)(i) * stride, row), least = _mm512_min_epu8(least, row), most = _mm512_max_epu8(most, row))
     if (source->span <= 64) {
         __mmask64 inside = ~0ULL >> (64 - source->span);
-        for (int32_t i = 0; i < n; i++, out += stride) {
-            __m512i row = _mm512_maskz_loadu_epi8(inside, data + ww_start(source, rows[i]));
-            _mm512_storeu_si512(out, _mm512_permutexvar_epi8(picks, row));
+        for (int32_t i = 0; i < n; i++) {
+            __m512i row = _mm512_permutexvar_epi8(picks, _mm512_maskz_loadu_epi8(inside, ROW(i)));
+            KEEP(i, row);
         }
-        return;
-    }
-    if (source->span <= 1024) { /* most lines are wanted: don't look for those that are not */
+        n = 0;
+    } else if (source->span <= 1024) { /* most lines are wanted: don't look for those that are not */
         __m128i number[4];
         for (int q = 0; q < 4; q++)
             number[q] = _mm512_cvtepi32_epi8(_mm512_srli_epi32(_mm512_add_epi32(line[q], _mm512_set1_epi32(63)), 6));
@@ -75,15 +79,19 @@ ww_gather_vbmi(const ww_source *source, const int32_t *rows, int32_t n, const in
         const uint8_t *row[4];
         __m512i picked[4];
         for (int r = 0; r < 4; r++) {
-            row[r] = data + ww_start(source, rows[i + r < n ? i + r : n - 1]);
+            row[r] = ROW(i + r < n ? i + r : n - 1);
+            if (i + r + 8 < n) __builtin_prefetch(ROW(i + r + 8)); /* for its page and its stream */
             picked[r] = _mm512_setzero_si512();
         }
         for (int l = 0; l < n_lines; l++)
             for (int r = 0; r < 4; r++)
                 picked[r] = _mm512_mask_permutexvar_epi8(picked[r], masks[l], picks,
                                                          _mm512_loadu_si512(row[r] + offsets[l]));
-        for (int r = 0; r < 4; r++) _mm512_storeu_si512(out + (size_t)(i + r) * stride, picked[r]);
+        for (int r = 0; r < 4; r++) KEEP(i + r, picked[r]);
     }
+    _mm512_storeu_si512(low, least), _mm512_storeu_si512(high, most);
+#undef ROW
+#undef KEEP
 }
 #endif
 

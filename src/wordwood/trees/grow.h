@@ -105,19 +105,19 @@ static inline double ww_now(void) {
     return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
-/* Sets the node's weight, impurity and mean. A pure node's impurity is exactly 0. */
-static inline void ww_measure(ww_node *node, const double *small) {
-    double weight = 0, sum = 0;
-    for (int32_t r = 0; r < node->n_runs; r++) {
-        const ww_run *run = node->runs + r;
-        weight += run->weight;
-        if (node->n_runs == 1) break;
-        sum += !node->weights && run->count < WW_SMALL_COUNTS ? small[run->count]
-                                                              : ww_xlog2x(run->weight);
+/* Sets the node's weight, impurity and mean, and its runs' weights. A pure node's impurity is exactly 0. */
+WW_INLINE void ww_measure(ww_node *node, const double *small) {
+    ww_run *runs = (ww_run *)node->runs;
+    double weight = node->weights ? 0 : node->n_rows, sum = 0;
+    for (int32_t r = 0, i = 0; node->weights && r < node->n_runs; r++) {
+        double own = 0;
+        for (int32_t end = i + runs[r].count; i < end; i++) own += node->weights[node->rows[i]];
+        weight += runs[r].weight = own;
     }
-    node->weight = weight;
-    if (node->n_runs == 1) node->impurity = 0;
-    else node->impurity = (!node->weights && weight < WW_SMALL_COUNTS ? small[(int)weight] : ww_xlog2x(weight)) - sum;
+#define F(count, weight) (!node->weights && (count) < WW_SMALL_COUNTS ? small[count] : ww_xlog2x(weight))
+    for (int32_t r = 0; node->n_runs > 1 && r < node->n_runs; r++) sum += F(runs[r].count, runs[r].weight);
+    node->weight = weight, node->impurity = node->n_runs > 1 ? F(node->n_rows, weight) - sum : 0;
+#undef F
     if (!node->targets) return;
     double first = node->targets[node->rows[0]], squares = 0;
     sum = 0;
@@ -131,33 +131,27 @@ static inline void ww_measure(ww_node *node, const double *small) {
     node->impurity = squares;
 }
 
-/* Deals a node's rows and runs to its two children, whose `rows` and `runs` are scratch space. */
-static inline void ww_deal(const ww_node *node, const uint8_t *left, ww_node *child) {
-    int32_t *to_left = (int32_t *)child[0].rows, *to_right = (int32_t *)child[1].rows;
-    ww_run *left_runs = (ww_run *)child[0].runs, *right_runs = (ww_run *)child[1].runs;
-    int32_t n_left = 0, n_left_runs = 0, n_right_runs = 0;
-    for (int32_t r = 0, i = 0; r < node->n_runs; r++) {
-        int32_t label = node->runs[r].label, count = node->runs[r].count, before = n_left;
-        for (int32_t end = i + count; i < end; i++) {
-            to_left[n_left] = to_right[i - n_left] = node->rows[i];
-            n_left += left[i];
-        }
-        int32_t went = n_left - before;
-        double weight[2] = {count - went, went};
-        if (node->weights) {
-            weight[0] = weight[1] = 0;
-            for (int32_t j = i - count; j < i; j++) {
-                weight[0] += node->weights[node->rows[j]] * (1 - left[j]);
-                weight[1] += node->weights[node->rows[j]] * left[j];
-            }
-        }
-        left_runs[n_left_runs] = (ww_run){label, went, weight[1]};
-        right_runs[n_right_runs] = (ww_run){label, count - went, weight[0]};
-        n_left_runs += went > 0;
-        n_right_runs += went < count;
+/* Deals a node's rows and runs to its two children. The right one's rows may be written over the
+ * node's own. `sent` has room for n_rows + 1. */
+WW_INLINE void ww_deal(const ww_node *node, const uint8_t *restrict left, int32_t *restrict sent,
+                       ww_node *to_left, ww_node *to_right) {
+    const int32_t *rows = node->rows, n_rows = node->n_rows, n_runs = node->n_runs;
+    int32_t *left_rows = (int32_t *)to_left->rows, *right_rows = (int32_t *)to_right->rows;
+    size_t n_left = 0, n_left_runs = 0, n_right_runs = 0;
+    for (size_t i = 0; i < (size_t)n_rows; i++) {
+        left_rows[n_left] = right_rows[i - n_left] = rows[i];
+        sent[i + 1] = n_left += left[i];
     }
-    child[0].n_rows = n_left, child[0].n_runs = n_left_runs;
-    child[1].n_rows = node->n_rows - n_left, child[1].n_runs = n_right_runs;
+    ww_run *left_runs = (ww_run *)to_left->runs, *right_runs = (ww_run *)to_right->runs;
+    for (int32_t r = 0, end = 0, before = 0; r < n_runs; r++) {
+        const int32_t label = node->runs[r].label, count = node->runs[r].count;
+        const int32_t went = sent[end += count] - before;
+        left_runs[n_left_runs] = (ww_run){label, went, went};
+        right_runs[n_right_runs] = (ww_run){label, count - went, count - went};
+        n_left_runs += went > 0, n_right_runs += went < count, before += went;
+    }
+    to_left->n_rows = n_left, to_left->n_runs = n_left_runs;
+    to_right->n_rows = n_rows - n_left, to_right->n_runs = n_right_runs;
 }
 
 static inline void ww_bootstrap(uint64_t key, int32_t n, int32_t *times) {
@@ -178,55 +172,92 @@ static inline ww_node ww_root(const ww_task *task, uint64_t key, int32_t *rows, 
     }
     for (int32_t i = 0; i < n;) {
         ww_run run = {task->labels ? task->labels[rows[i]] : 0, 0, 0};
-        for (; i < n && (!task->labels || task->labels[rows[i]] == run.label); i++)
-            run.count++, run.weight += task->weights ? task->weights[rows[i]] : 1;
+        for (; i < n && (!task->labels || task->labels[rows[i]] == run.label); i++) run.count++;
+        run.weight = run.count;
         runs[n_runs++] = run;
     }
     return (ww_node){key, rows, runs, n, n_runs, .weights = task->weights, .targets = task->targets,
                      .min_leaf = task->min_leaf > 1 ? task->min_leaf : 1};
 }
 
+/* What a thread needs to grow trees of one task. It serves many, since fresh pages are slow. */
+typedef struct {
+    int32_t *rows; /* thirds: two stacks, and room for `ww_deal` */
+    ww_run *runs;  /* the same */
+    uint8_t *left;
+    void *extra, *workspace;
+    double small[WW_SMALL_COUNTS];
+} ww_scratch;
+
+static inline void ww_scratch_close(ww_scratch *scratch, const ww_splitter *splitter) {
+    if (!scratch) return;
+    if (scratch->workspace) splitter->close(scratch->workspace);
+    free(scratch->rows), free(scratch->runs), free(scratch->left), free(scratch->extra), free(scratch);
+}
+
+/* NULL if memory ran out. */
+static inline ww_scratch *ww_scratch_open(const ww_task *task, const ww_splitter *splitter) {
+    size_t n = (size_t)task->n_rows + 1;
+    ww_scratch *made = malloc(sizeof *made);
+    if (!made) return NULL;
+    made->rows = malloc(3 * n * sizeof *made->rows), made->runs = malloc(3 * n * sizeof *made->runs);
+    made->left = malloc(n), made->extra = malloc(splitter->extra_bytes + 1);
+    made->workspace = splitter->open(splitter, task->n_rows);
+    for (int count = 0; count < WW_SMALL_COUNTS; count++) made->small[count] = ww_xlog2x(count);
+    if (made->rows && made->runs && made->left && made->extra && made->workspace) return made;
+    return ww_scratch_close(made, splitter), NULL;
+}
+
+/* A node that waits its turn. Its rows and runs then top one of two stacks. Its right child takes
+ * their place, and its left child, which comes next, goes on top of the other stack. */
+typedef struct {
+    uint64_t key;
+    const int32_t *rows, *other_rows;
+    const ww_run *runs, *other_runs;
+    int32_t n_rows, n_runs, depth;
+    double weight, impurity, mean;
+} ww_waiting;
+
+WW_INLINE ww_waiting ww_wait(const ww_node *node, const int32_t *other_rows, const ww_run *other_runs) {
+    return (ww_waiting){node->key, node->rows, other_rows, node->runs, other_runs, node->n_rows, node->n_runs,
+                        node->depth, node->weight, node->impurity, node->mean};
+}
+
 /* Grows tree number `index` into the zeroed `tree`. Returns 0, or -1 if memory ran out. */
-static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, int64_t index,
-                          ww_tree *tree) {
+static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, ww_scratch *scratch,
+                          int64_t index, ww_tree *tree) {
     int status = -1;
     unsigned small_nodes = 0;
-    size_t n = (size_t)task->n_rows + 1;
+    const size_t n = (size_t)task->n_rows + 1;
     ww_buffer stack = {0}, *out = tree->arrays;
-    /* Thirds: the tree's own order, and the two children's. A node's runs lie at its rows' offset. */
-    int32_t *rows = malloc(3 * n * sizeof *rows);
-    ww_run *runs = malloc(3 * n * sizeof *runs);
-    uint8_t *left = malloc(n);
-    void *extra = malloc(splitter->extra_bytes + 1), *workspace = splitter->open(splitter, task->n_rows);
-    if (!rows || !runs || !left || !extra || !workspace) goto done;
-
-    double small[WW_SMALL_COUNTS], clock = ww_now();
-    for (int count = 0; count < WW_SMALL_COUNTS; count++) small[count] = ww_xlog2x(count);
-    ww_node root = ww_root(task, ww_draw(task->seed, index), rows, runs, rows + n);
-    ww_measure(&root, small);
-    WW_PUSH(&stack, ww_node, root);
+    double clock = ww_now();
+    ww_node node = ww_root(task, ww_draw(task->seed, index), scratch->rows, scratch->runs, scratch->rows + n);
+    ww_measure(&node, scratch->small);
+    WW_PUSH(&stack, ww_waiting, ww_wait(&node, scratch->rows + n, scratch->runs + n));
 
     while (stack.size) {
-        ww_node node = *(ww_node *)(stack.data + (stack.size -= sizeof node));
+        const ww_waiting *next = (ww_waiting *)(stack.data + (stack.size -= sizeof *next));
+        node.key = next->key, node.rows = next->rows, node.runs = next->runs, node.n_rows = next->n_rows;
+        node.n_runs = next->n_runs, node.depth = next->depth, node.weight = next->weight;
+        node.impurity = next->impurity, node.mean = next->mean;
         if (out[WW_LEVELS].size <= node.depth * sizeof(ww_level))
             WW_PUSH(out + WW_LEVELS, ww_level, (ww_level){0});
         ww_level *level = (ww_level *)out[WW_LEVELS].data + node.depth;
         level->nodes++, level->weight += node.weight, level->impurity += node.impurity;
 
-        ww_node child[2] = {node, node};
-        ww_test test = {.extra = extra};
+        ww_node left = {.rows = next->other_rows, .runs = next->other_runs, .weights = task->weights, .targets = task->targets};
+        ww_node right = {.rows = node.rows, .runs = scratch->runs + 2 * n, .weights = task->weights, .targets = task->targets};
+        ww_test test = {.extra = scratch->extra};
         double gain = 0;
         int splits = node.depth < task->max_depth && node.n_rows / 2 >= node.min_leaf &&
                      (node.impurity > 0 || task->splits_pure);
         if (splits) {
-            for (int side = 0; side < 2; side++)
-                child[side].rows = rows + (side + 1) * n, child[side].runs = runs + (side + 1) * n;
-            splits = splitter->split(splitter, workspace, &node, &test, left);
-            if (splits) ww_deal(&node, left, child);
-            splits = splits && child[0].n_rows >= node.min_leaf && child[1].n_rows >= node.min_leaf;
+            splits = splitter->split(splitter, scratch->workspace, &node, &test, scratch->left);
+            if (splits) ww_deal(&node, scratch->left, scratch->rows + 2 * n, &left, &right);
+            splits = splits && left.n_rows >= node.min_leaf && right.n_rows >= node.min_leaf;
             if (splits) {
-                ww_measure(child, small), ww_measure(child + 1, small);
-                gain = node.impurity - child[0].impurity - child[1].impurity;
+                ww_measure(&left, scratch->small), ww_measure(&right, scratch->small);
+                gain = node.impurity - left.impurity - right.impurity;
                 if (gain <= 1e-11 * node.impurity) gain = 0; /* rounding, not information */
                 splits = (gain > 0 || !splitter->needs_gain) && gain >= task->min_gain * node.weight;
             }
@@ -241,18 +272,16 @@ static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, int6
             WW_PUSH(out + WW_FEATURE, int32_t, test.feature);
             WW_PUSH(out + WW_THRESHOLD, double, test.threshold);
             WW_PUSH(out + WW_GAIN, double, gain);
-            void *kept = ww_extend(out + WW_EXTRA, splitter->extra_bytes);
-            if (!kept) goto done;
-            memcpy(kept, extra, splitter->extra_bytes);
-            for (int side = 1; side >= 0; side--) {
-                size_t offset = node.rows - rows + side * child[0].n_rows;
-                ww_node *next = child + side;
-                next->rows = memcpy(rows + offset, next->rows, next->n_rows * sizeof *rows);
-                next->runs = memcpy(runs + offset, next->runs, next->n_runs * sizeof *runs);
-                next->key = ww_draw(node.key, WW_LEFT + side);
-                next->depth++;
-                WW_PUSH(&stack, ww_node, *next);
+            if (splitter->extra_bytes) {
+                void *kept = ww_extend(out + WW_EXTRA, splitter->extra_bytes);
+                if (!kept) goto done;
+                memcpy(kept, scratch->extra, splitter->extra_bytes);
             }
+            right.runs = memcpy((ww_run *)node.runs, right.runs, right.n_runs * sizeof(ww_run));
+            left.key = ww_draw(node.key, WW_LEFT), right.key = ww_draw(node.key, WW_RIGHT);
+            left.depth = right.depth = node.depth + 1;
+            WW_PUSH(&stack, ww_waiting, ww_wait(&right, left.rows, left.runs));
+            WW_PUSH(&stack, ww_waiting, ww_wait(&left, right.rows + right.n_rows, right.runs + right.n_runs));
             continue;
         }
         WW_PUSH(out + WW_LEAF_SIZE, int32_t, node.n_runs + !!node.targets);
@@ -267,8 +296,7 @@ static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, int6
     }
     status = 0;
 done:
-    if (workspace) splitter->close(workspace);
-    free(rows), free(runs), free(left), free(extra), free(stack.data);
+    free(stack.data);
     return status;
 }
 

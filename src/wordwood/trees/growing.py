@@ -8,7 +8,7 @@ import numpy as np
 from wordwood.errors import InputError
 from wordwood.native import simd
 from wordwood.seeds import derive
-from wordwood.trees import _grow
+from wordwood.trees import _grow, columns
 from wordwood.trees._grow import Splitter
 from wordwood.trees._splitters import RandomSplitter
 from wordwood.trees.source import Source
@@ -63,14 +63,26 @@ def features_a_node(asked: float | str | None, n_features: int) -> int:
 
 
 def random_splitter(
-    source: Source, task: Task, n_features: int, n_thresholds: int, fully: bool = False
+    source: Source,
+    task: Task,
+    n_features: int,
+    n_thresholds: int,
+    fully: bool = False,
+    threads: int = 1,
+    by_column: np.ndarray | None = None,
 ) -> Splitter:
     """Tries ρf = `n_features` × ρt = `n_thresholds` tests at a node.
 
     To grow `fully`, only features that vary in the node count, and a test needs no gain.
+    `by_column` spares the work of `columns.transposed`, where that `pays`.
     """
     counted = len(task.rows) if task.labels is not None and task.weights is None else 0
-    return RandomSplitter(source, n_features, n_thresholds, fully, counted, simd.chosen())
+    copy = None
+    if counted and columns.pays(source):
+        order = task.rows[np.diff(task.rows, prepend=-1) != 0]
+        data = columns.transposed(source, order, threads) if by_column is None else by_column
+        copy = columns.Columns.of(data, order)
+    return RandomSplitter(source, copy, n_features, n_thresholds, fully, counted, simd.chosen())
 
 
 def grow(

@@ -121,7 +121,8 @@ WW_TARGET WW_INLINE int WW_PATH(ww_split_across)(const ww_random_splitter *self,
         int32_t features[WW_ACROSS], places[WW_ACROSS] = {0}, drawn = urn->drawn;
         int count = wanted < urn->size - drawn ? wanted : urn->size - drawn, winner = -1;
         if (count > WW_ACROSS) count = WW_ACROSS;
-        for (int t = 0; t < count; t++) places[t] = ww_place(&self->source, features[t] = ww_urn_draw(urn, feature_key));
+        ww_urn_draw(urn, feature_key, count, features);
+        for (int t = 0; t < count; t++) places[t] = ww_place(&self->source, features[t]);
         double low[WW_ACROSS], high[WW_ACROSS], cuts[WW_ACROSS], gains[WW_ACROSS];
         WW_PATH(ww_gather_across)(&self->source, node, places, values, low, high);
         for (int t = 0; t < WW_ACROSS; t++) cuts[t] = ww_threshold(cut_key, drawn + t, low[t], high[t]);
@@ -161,7 +162,9 @@ WW_TARGET static int WW_PATH(ww_split_reals)(const ww_splitter *base, void *work
     double best = 0, tie = 1e-10 * node->impurity; /* so that rounding never picks the winner */
     for (int32_t wanted = self->n_features; wanted > 0 && work->urn.drawn < work->urn.size;) {
         uint32_t candidate = (uint32_t)work->urn.drawn * n_thresholds;
-        int32_t feature = ww_urn_draw(&work->urn, feature_key), place = ww_place(source, feature);
+        int32_t feature;
+        ww_urn_draw(&work->urn, feature_key, 1, &feature);
+        const int32_t place = ww_place(source, feature);
         double low = __builtin_inf(), high = -low;
         for (int32_t i = 0; i < n; i++) {
             double value = ww_value(source->data, source->item_bytes, ww_start(source, node->rows[i]) + place);

@@ -5,6 +5,7 @@
 #ifndef WW_RANDOM_SPLITTER_H
 #define WW_RANDOM_SPLITTER_H
 
+#include "trees/columns.h"
 #include "trees/grow.h"
 #include "trees/source.h"
 
@@ -12,26 +13,53 @@
 #define WW_GRID_BATCH 36 /* features gathered together, with many thresholds each */
 #define WW_WIDE_BATCH 64 /* the same, with one threshold each */
 #define WW_ACROSS 8      /* real features with one threshold each that are scored together */
-#define WW_PAIRS 256     /* runs shorter than this have a row in `pairs` */
+#define WW_TABLED 256    /* fewer rows than this have a row in `partings` */
 
 typedef struct {
     ww_splitter base;
     ww_source source;
     int32_t n_features, n_thresholds;
     int skip_constant; /* whether a feature that is constant in the node is drawn again */
-    uint32_t *fixed;   /* f(k) = k·log2(k) in fixed point, modulo 2³² */
-    uint32_t *pairs;   /* pairs[n][k] = f(k) + f(n − k) */
+    ww_columns columns;
+    uint32_t *fixed;    /* f(k) = k·log2(k) in fixed point, modulo 2³² */
+    uint32_t *partings; /* [n][k] = f(n) − f(k) − f(n − k), for k up to n / 2 */
 } ww_random_splitter;
+
+/* Where a node's runs of 1, 2, 3 and more rows start among its rows. */
+typedef struct {
+    int32_t *starts[4], sizes[4];
+    int32_t *lengths; /* of the last kind */
+} ww_by_length;
+
+WW_INLINE void ww_sort_runs(const ww_node *node, ww_by_length *sorted) {
+    size_t sizes[4] = {0};
+    for (int32_t r = 0, start = 0, n_runs = node->n_runs; r < n_runs; r++) {
+        const int32_t n = sorted->lengths[sizes[3]] = node->runs[r].count;
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++) sorted->starts[k][sizes[k]] = start, sizes[k] += k < 3 ? n == k + 1 : n > 3;
+        start += n;
+    }
+    for (int k = 0; k < 4; k++) sorted->sizes[k] = sizes[k];
+}
+
+/* The most that any test can gain, on up to 8 rows: that of the most even parting of whole classes.
+ * A gain is convex in each class's count, and on so few rows no rounding makes up the difference. */
+WW_INLINE int32_t ww_most_gain(const ww_random_splitter *self, const ww_node *node) {
+    uint32_t sums = 1;
+    for (int32_t r = 0; r < node->n_runs; r++) sums |= sums << node->runs[r].count;
+    return self->partings[node->n_rows * (WW_TABLED / 2) + 31 - __builtin_clz(sums & ((2u << node->n_rows / 2) - 1))];
+}
 
 typedef struct {
     ww_urn urn;
     void *values; /* the node's rows, for the features in hand */
-    int32_t *stretches;
+    int32_t *ranks;
+    ww_by_length runs;
 } ww_random_workspace;
 
 static void ww_random_close(void *opened) {
     ww_random_workspace *work = opened;
-    free(work->urn.order), free(work->values), free(work->stretches), free(work);
+    free(work->urn.order), free(work->values), free(work->ranks), free(work);
 }
 
 static void *ww_random_open(const ww_splitter *base, int32_t n_rows) {
@@ -41,9 +69,11 @@ static void *ww_random_open(const ww_splitter *base, int32_t n_rows) {
     if (!work) return NULL;
     work->urn.order = malloc(2 * (size_t)size * sizeof(int32_t));
     work->values = calloc((size_t)n_rows + 5, self->fixed ? WW_WIDE_BATCH : (WW_ACROSS + 2) * sizeof(double));
-    work->stretches = malloc(((size_t)n_rows + 1) * sizeof(int32_t));
-    if (!work->urn.order || !work->values || !work->stretches) return ww_random_close(work), NULL;
+    work->ranks = malloc(((size_t)n_rows + 5 * ((size_t)n_rows + 1)) * sizeof(int32_t));
+    if (!work->urn.order || !work->values || !work->ranks) return ww_random_close(work), NULL;
     work->urn.swaps = work->urn.order + size, work->urn.size = size;
+    work->runs.lengths = work->ranks + n_rows;
+    for (int k = 0; k < 4; k++) work->runs.starts[k] = work->runs.lengths + (k + 1) * ((size_t)n_rows + 1);
     for (int32_t i = 0; i < size; i++) work->urn.order[i] = i;
     return work;
 }
@@ -98,16 +128,17 @@ static inline int ww_random_prepare(ww_random_splitter *self, int32_t n_counted,
     /* rows × gain is at most `rows`, so with this scale it fits an int32, whatever wraps on the way. */
     double scale = 1 << 16;
     while (scale * n_counted > 1 << 30) scale /= 2;
-    size_t size = n_counted < WW_PAIRS ? WW_PAIRS : (size_t)n_counted + 1;
+    size_t size = n_counted < WW_TABLED ? WW_TABLED : (size_t)n_counted + 1;
     self->fixed = malloc(size * sizeof(uint32_t));
-    self->pairs = calloc(WW_PAIRS * WW_PAIRS, sizeof(uint32_t));
-    if (!self->fixed || !self->pairs) return -1;
+    self->partings = calloc(WW_TABLED * WW_TABLED / 2, sizeof(uint32_t));
+    if (!self->fixed || !self->partings) return -1;
     for (size_t k = 0; k < size; k++) self->fixed[k] = (uint64_t)(ww_xlog2x(k) * scale + 0.5);
-    for (int n = 0; n < WW_PAIRS; n++)
-        for (int k = 0; k <= n; k++) self->pairs[n * WW_PAIRS + k] = self->fixed[k] + self->fixed[n - k];
+    for (int n = 0; n < WW_TABLED; n++)
+        for (int k = 0; k <= n / 2; k++)
+            self->partings[n * (WW_TABLED / 2) + k] = self->fixed[n] - self->fixed[k] - self->fixed[n - k];
     return 0;
 }
 
-static inline void ww_random_free(ww_random_splitter *self) { free(self->fixed), free(self->pairs); }
+static inline void ww_random_free(ww_random_splitter *self) { free(self->fixed), free(self->partings); }
 
 #endif

@@ -25,7 +25,9 @@ int main(void) {
         ww_oblique_prepare(&splitter, simd);
         ww_task task = {rows, ROWS, labels, .max_depth = 12};
         ww_tree tree = {0};
-        if (ww_grow(&task, &splitter.base, 0, &tree) || tree.arrays[WW_EXTRA].size < 2 * WIDTH) return 1;
+        ww_scratch *scratch = ww_scratch_open(&task, &splitter.base);
+        if (ww_grow(&task, &splitter.base, scratch, 0, &tree) || tree.arrays[WW_EXTRA].size < 2 * WIDTH) return 1;
+        ww_scratch_close(scratch, &splitter.base);
         for (int i = 0; i < WW_LEVELS; i++) sum = driver_checksum(sum, tree.arrays[i].data, tree.arrays[i].size);
 
         const int32_t children[] = {1, ~2, ~0, ~1}, thresholds[] = {0, 0}, root = 0;

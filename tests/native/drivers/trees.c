@@ -10,7 +10,9 @@ static float reals[ROWS * WIDTH];
 
 static uint64_t grown(uint64_t sum, const ww_task *task, const ww_splitter *splitter) {
     ww_tree tree = {0};
-    if (ww_grow(task, splitter, 0, &tree)) exit(1);
+    ww_scratch *scratch = ww_scratch_open(task, splitter);
+    if (!scratch || ww_grow(task, splitter, scratch, 0, &tree)) exit(1);
+    ww_scratch_close(scratch, splitter);
     for (int i = 0; i < WW_LEVELS; i++) sum = driver_checksum(sum, tree.arrays[i].data, tree.arrays[i].size);
     ww_tree_free(&tree);
     return sum;

@@ -36,9 +36,8 @@ def grow_extra_trees(
     if k == 1:
         # Splitting pure nodes too keeps even the stopping rule blind to the labels.
         task = replace(task, splits_pure=True)
-    return grow(
-        random_splitter(source, task, k, 1, True), task, seed, numbers, depth, 0, bootstrap, threads
-    )
+    splitter = random_splitter(source, task, k, 1, True, threads)
+    return grow(splitter, task, seed, numbers, depth, 0, bootstrap, threads)
 
 
 def refilled(trees: Trees, source: Source, task: Task, threads: int = 1) -> Trees:

@@ -29,7 +29,8 @@ def cells(settings: dict[str, Any], training: Training) -> list[Cell]:
 def _cell(point: dict[str, Any], columns: dict[str, Any], training: Training) -> Cell:
     n_trees, depth, growth = point["trees"], point["depth"], settings_of(Growth, point)
     n_rows, values = len(training.samples), len(training.samples) * training.n_features
-    needs = Needs(ALL_CORES if values > 1e7 else 1, 1e8 + 7e4 * training.n_features, 1e-8 * values)
+    memory = 2e8 + 7e4 * training.n_features + values
+    needs = Needs(ALL_CORES if values > 1e7 else 1, memory, 1e-8 * values)
     coding = CodeFeatures(rows=training.rows)
     codes = Artefact(coding, training.dataset, "codes", section="features", needs=needs)
     grown = blocks(
@@ -38,7 +39,7 @@ def _cell(point: dict[str, Any], columns: dict[str, Any], training: Training) ->
         n_trees,
         lambda block: GrowForest(codes=codes, growth=growth, ceiling=ceiling(depth), block=block),
         tree_seconds=3e-9 * growth.features_per_node * growth.thresholds * n_rows,
-        data_bytes=values,
+        data_bytes=2 * values,
         suffix=f"_D{ceiling(depth)}",
     )
     return forest_cell(training, "forest", f"T{n_trees}_D{depth}", grown, columns)

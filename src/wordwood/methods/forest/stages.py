@@ -12,9 +12,11 @@ from wordwood.methods.forest.model import Forest
 from wordwood.methods.forest.train import Growth, grow_forest
 from wordwood.progress import track
 from wordwood.store import State, mapped, put
+from wordwood.trees import columns
 from wordwood.trees.blocks import Block, Blocks, Extent, write_block
-from wordwood.trees.coding import CODES, apply_edges, find_edges
+from wordwood.trees.coding import CODES, coded_in_parts
 from wordwood.trees.growing import Task
+from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
 
 
@@ -24,14 +26,18 @@ class CodeFeatures(Stage, rule="code_features", output="codes.h5"):
 
     def run(self, job: Job) -> None:
         matrix, started = self.rows.matrix, time.process_time()
-        chunks = map(matrix.read, track(matrix.slices(), "finding bins"))
-        edges = find_edges(chunks, matrix.shape, job.threads)
+        as_stored = matrix.norm == "none" and matrix.dtype == np.uint8
+        read, targets = matrix.raw if as_stored else matrix.read, matrix.samples.targets
+        codes, edges = coded_in_parts(read, matrix.shape, job.threads, track)
+        source, task = Source.matrix(codes), Task.of(targets)
         with CODES.create(job.output) as file:
-            codes = file.create_dataset("codes", matrix.shape, np.uint8)
-            for rows in track(matrix.slices(), "coding"):
-                codes[rows] = apply_edges(matrix.read(rows), edges, job.threads)
-            seconds = time.process_time() - started
-            put(file, {"edges": edges, "targets": matrix.samples.targets, "seconds": seconds})
+            put(file, {"codes": codes, "edges": edges, "targets": targets})
+            if task.labels is not None and columns.pays(source):
+                shape = source.n_features, columns.length(source.n_rows)
+                copy = file.create_dataset("columns", shape, np.uint8)
+                for places, slab in columns.in_slabs(source, task.rows, job.threads):
+                    copy[:, places] = slab
+            put(file, {"seconds": time.process_time() - started})
 
 
 class GrowForest(Stage, rule="grow_forest", output="trees.h5"):
@@ -46,8 +52,10 @@ class GrowForest(Stage, rule="grow_forest", output="trees.h5"):
     def grown(self, threads: int) -> tuple[Trees, np.ndarray, float]:
         with CODES.open(self.codes) as file:
             given = mapped(file["codes"]), file["edges"][()], Task.of(file["targets"][()])
+            by_column = mapped(file["columns"]) if "columns" in file else None
             coding_seconds = file.attrs["seconds"]
-        grown = grow_forest(*given, self.growth, *self.block.draws, self.ceiling, threads)
+        which = *self.block.draws, self.ceiling
+        grown = grow_forest(*given, self.growth, *which, threads, by_column)
         return *grown, coding_seconds
 
 

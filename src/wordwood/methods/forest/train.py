@@ -27,11 +27,11 @@ def grow_forest(
     numbers: range,
     depth: int | None,
     threads: int = 1,
+    by_column: np.ndarray | None = None,
 ) -> tuple[Trees, np.ndarray]:
     """Trees and their record. With `edges`, the rows are what `trees.coding.coded` gave."""
-    splitter = random_splitter(
-        Source.matrix(rows), task, growth.features_per_node, growth.thresholds
-    )
+    tried = growth.features_per_node, growth.thresholds
+    splitter = random_splitter(Source.matrix(rows), task, *tried, False, threads, by_column)
     trees, record = grow(
         splitter, task, seed, numbers, depth, growth.min_gain, growth.bootstrap, threads
     )
