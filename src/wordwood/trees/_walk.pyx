@@ -6,7 +6,6 @@ include "trees/source.pxi"
 
 
 cdef extern from "trees/walk.h" nogil:
-    enum: WW_TILE
     enum: WW_SHORT_LEAVES
 
     ctypedef struct ww_step:
@@ -51,7 +50,7 @@ cdef class Paths:
         cdef int32_t at, free = 0, top = 0, test = 0, leaf = 0
         cdef int32_t[::1] waiting = np.empty(depth + 2, np.int32)  # places of the nodes to come
         cdef int bits = int(np.max(feature, initial=1)).bit_length()
-        shortened &= n_leaves < WW_SHORT_LEAVES and np.diff(roots).max() < (1LL << 32 - bits)
+        shortened &= n_leaves < WW_SHORT_LEAVES and np.diff(roots).max() < (1LL << 31 - bits)
         steps = np.empty(n * (sizeof(ww_short_step) if shortened else sizeof(ww_step)), np.uint8)
         cdef void *start = address(steps)
         cdef ww_step step
@@ -81,8 +80,12 @@ cdef class Paths:
         cdef ww_source rows = c_source(source)
         leaves = empty((end - begin, self.own.n_trees), INT32)
         cdef int32_t *reached = <int32_t *> address(leaves)
-        # A tile of rows stays in the cache while all trees pass over it.
-        cdef int64_t size = WW_TILE if rows.starts else min(max(64, (1 << 18) // (rows.span * rows.item_bytes)), WW_TILE)
+        # A tile of rows stays in the cache while all trees pass over it. But short rows stream well,
+        # so that more of them can share the cost of fetching a large tree.
+        cdef int64_t row_bytes = 128 if rows.starts else rows.span * rows.item_bytes, room = 1 << 18
+        if row_bytes <= 512 and not rows.starts:
+            room = max(room, min(1 << 21, 48 * <int64_t> self.own.roots[self.own.n_trees] // self.own.n_trees))
+        cdef int64_t size = min(max(64, room // row_bytes), (1 << 30) // self.own.n_trees)
         cdef int finite = 1
         with nogil:
             while finite and begin < end:

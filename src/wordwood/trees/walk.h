@@ -8,8 +8,8 @@
 #include "trees/draws.h"
 #include "trees/source.h"
 
-/* A row goes `ahead` nodes on, and one more if its value is above the threshold. A leaf has 0 and a
- * NaN, so a walk stays there without a branch; the NaN's low bits are the leaf's number, from 1. */
+/* A row goes `ahead` nodes on, and one more unless its value is at or under the threshold. A leaf has
+ * −1 and a NaN, so a walk stays there without a branch; the NaN's low bits are the leaf's number, from 1. */
 typedef struct {
     double threshold;
     int32_t feature, ahead;
@@ -18,7 +18,7 @@ typedef struct {
 /* The same in half the room, for values that a float holds. */
 typedef struct {
     float threshold;
-    uint32_t link; /* ahead << feature_bits | feature */
+    int32_t link; /* ahead << feature_bits | feature */
 } ww_short_step;
 
 typedef struct {
@@ -28,15 +28,16 @@ typedef struct {
     int32_t n_trees, depth, feature_bits;
 } ww_paths;
 
-#define WW_TILE 2048 /* the most walks that are under way at once */
-#define WW_ABREAST 8
-#define WW_STRIDE 5 /* steps between two looks at which have arrived */
+#define WW_WALKS 120 /* that are under way at once: their rows stay in the nearest cache */
+#define WW_ABREAST 10
+#define WW_STRIDE 7 /* steps between two looks at which have arrived */
 #define WW_STREAMED 512 /* bytes of a tree, for each walk down it */
 #define WW_CACHED 1000000 /* bytes of trees that stay in the cache */
 #define WW_SHORT_LEAVES 0x7FFFFF
+#define WW_LEAVES_AHEAD 24
 
 WW_INLINE ww_step ww_leaf_step(int32_t leaf) {
-    ww_step step = {0, 0, 0};
+    ww_step step = {0, 0, -1};
     uint64_t bits = 0x7FF8000000000000ULL | (uint32_t)(leaf + 1);
     memcpy(&step.threshold, &bits, 8);
     return step;
@@ -45,7 +46,7 @@ WW_INLINE ww_step ww_leaf_step(int32_t leaf) {
 WW_INLINE ww_short_step ww_shortened(const ww_step *step, int feature_bits) {
     ww_short_step made = {(float)step->threshold, (uint32_t)step->ahead << feature_bits | step->feature};
     if (made.threshold > step->threshold) made.threshold = nextafterf(made.threshold, -INFINITY);
-    if (!step->ahead) {
+    if (step->ahead < 0) {
         uint64_t wide;
         memcpy(&wide, &step->threshold, 8);
         uint32_t bits = 0x7F800000u | (uint32_t)wide;
@@ -54,20 +55,29 @@ WW_INLINE ww_short_step ww_shortened(const ww_step *step, int feature_bits) {
     return made;
 }
 
-/* How many nodes on a row goes from this one. */
-WW_INLINE size_t ww_next(const void *node, const char *row, const int32_t *places, int bits, uint32_t mask,
-                         const int item_bytes, const int placed, const int shortened) {
-    const ww_step *step = node;
-    const ww_short_step *short_step = node;
-    size_t at = shortened ? short_step->link & mask : (uint32_t)step->feature;
+/* The node that a row goes to from this one. */
+WW_INLINE size_t ww_next(const char *nodes, size_t node, const char *row, const int32_t *places, int bits,
+                         uint32_t mask, const int item_bytes, const int placed, const int shortened) {
+    const ww_step *step = (const ww_step *)nodes + node;
+    const ww_short_step *short_step = (const ww_short_step *)nodes + node;
+    const int64_t link = shortened ? short_step->link : step->feature;
+    size_t at = shortened ? link & mask : (size_t)link;
     if (placed) at = (uint32_t)places[at];
-    if (!shortened) return step->ahead + (size_t)(ww_value(row, item_bytes, at) > step->threshold);
-    float value = item_bytes == 1 ? ((const uint8_t *)row)[at] : ((const float *)row)[at];
-    return (short_step->link >> bits) + (size_t)(value > short_step->threshold);
+    if (!shortened) return node + step->ahead + !(ww_value(row, item_bytes, at) <= step->threshold);
+    const float value = item_bytes == 1 ? ((const uint8_t *)row)[at] : ((const float *)row)[at];
+#if defined(WW_X86)
+    /* Compilers take four instructions to add the outcome, where one does. */
+    if (shortened == WW_AVX2) {
+        __asm__("vucomiss %2, %1; adc %3, %0" : "+r"(node) : "x"(short_step->threshold), "xm"(value), "r"(link >> bits) : "cc");
+        return node;
+    }
+#endif
+    return node + (link >> bits) + !(value <= short_step->threshold);
 }
 
-/* Walks go abreast for a few steps, and then those that have arrived drop out. No step branches or
- * waits for another walk, so their cache misses overlap. Few rows go down several trees at once. */
+/* Walks go abreast for a few steps, and then new ones replace those that have arrived. No step branches
+ * or waits for another walk, so their cache misses overlap. Few rows go down several trees at once.
+ * `shortened` is 0, 1, or WW_AVX2 where that may be used. */
 WW_INLINE void ww_route_typed(const ww_source *source, const ww_paths *paths, int64_t begin, int32_t n_rows,
                               int32_t *restrict leaves, const int item_bytes, const int placed, const int shortened) {
     const int32_t *places = source->places, n_trees = paths->n_trees, bits = paths->feature_bits;
@@ -77,7 +87,7 @@ WW_INLINE void ww_route_typed(const ww_source *source, const ww_paths *paths, in
     struct {
         const char *row;
         uint32_t node, slot;
-    } walks[WW_TILE + WW_ABREAST];
+    } walks[WW_WALKS + WW_ABREAST];
     for (int32_t first = 0; first < n_trees; first += together) {
         const int32_t end = first + together < n_trees ? first + together : n_trees;
         const int64_t from = size * paths->roots[first], to = size * paths->roots[end];
@@ -86,29 +96,29 @@ WW_INLINE void ww_route_typed(const ww_source *source, const ww_paths *paths, in
         const int streamed = to - from <= WW_STREAMED * (int64_t)n_rows * (end - first);
         for (int64_t line = from; streamed && line < to; line += 64) (void)*(const volatile char *)(nodes + line);
         const int32_t most = streamed || size * paths->roots[n_trees] < WW_CACHED ? WW_STRIDE : 1;
-        int32_t n = 0, left = paths->depth + 1;
-        for (int32_t tree = first; tree < end; tree++)
-            for (int32_t i = 0; i < n_rows; i++, n++) {
+        const int32_t stride = paths->depth < most ? paths->depth + 1 : most;
+        for (int32_t n = 0, kept, tree = first, i = 0; n || tree < end; n = kept) {
+            for (; n < WW_WALKS && tree < end; n++) {
                 walks[n].row = (const char *)source->data + item_bytes * ww_start(source, begin + i);
                 walks[n].node = paths->roots[tree], walks[n].slot = i * n_trees + tree;
+                if (++i == n_rows) i = 0, tree++;
             }
-        for (int32_t kept, stride; n; n = kept, left -= stride) {
-            stride = left < most ? left : most, kept = 0;
             for (int k = 0; k < WW_ABREAST; k++) walks[n + k] = walks[n - 1];
-#define EACH _Pragma("GCC unroll 8") for (int k = 0; k < WW_ABREAST; k++)
-#define NEXT(k) ww_next(nodes + size * node[k], walks[w + k].row, places, bits, mask, item_bytes, placed, shortened)
+            kept = 0;
+#define EACH _Pragma("GCC unroll 10") for (int k = 0; k < WW_ABREAST; k++)
+#define NEXT(k) ww_next(nodes, node[k], walks[w + k].row, places, bits, mask, item_bytes, placed, shortened)
             for (int32_t w = 0; w < n; w += WW_ABREAST) {
                 size_t node[WW_ABREAST];
                 EACH node[k] = walks[w + k].node;
-                for (int32_t step = 1; step < stride; step++) EACH node[k] += NEXT(k);
+                for (int32_t step = 1; step < stride; step++) EACH node[k] = NEXT(k);
                 EACH {
-                    const size_t ahead = NEXT(k);
+                    const size_t next = NEXT(k);
                     uint32_t low; /* of a little-endian NaN, if it has arrived */
                     memcpy(&low, nodes + size * node[k], 4);
-                    __builtin_prefetch(nodes + size * (node[k] + ahead));
+                    __builtin_prefetch(nodes + size * next);
                     leaves[walks[w + k].slot] = (shortened ? low & WW_SHORT_LEAVES : low) - 1;
-                    walks[kept] = walks[w + k], walks[kept].node = node[k] + ahead;
-                    kept += (ahead != 0) & (w + k < n);
+                    walks[kept] = walks[w + k], walks[kept].node = next;
+                    kept += (next != node[k]) & (w + k < n);
                 }
             }
 #undef NEXT
@@ -140,7 +150,7 @@ static inline void ww_route_subsets(const ww_source *source, const ww_paths *pat
     for (int32_t tree = 0; tree < paths->n_trees; tree++)
         for (int32_t i = 0; i < n_rows; i++) {
             const ww_step *step = paths->steps + paths->roots[tree];
-            while (step->ahead) {
+            while (step->ahead > 0) {
                 int64_t at = ww_start(source, begin + i) + ww_place(source, step->feature);
                 double value = ww_value(source->data, source->item_bytes, at);
                 step += step->ahead + (source->categorical[step->feature] ? !ww_in_subset(step->threshold, value)
@@ -151,22 +161,22 @@ static inline void ww_route_subsets(const ww_source *source, const ww_paths *pat
         }
 }
 
-/* Sets leaves[i][tree] for at most WW_TILE rows from `begin`. Returns 0 if a value is not finite. */
-#define WW_ROUTE(name)                                                                                      \
+/* Sets leaves[i][tree] for some rows from `begin`. Returns 0 if a value is not finite. */
+#define WW_ROUTE(name, shortened)                                                                                   \
     static int name(const ww_source *source, const ww_paths *paths, int64_t begin, int32_t n_rows, int32_t *leaves) { \
         const int size = source->item_bytes;                                                                \
         if (!ww_finite(source, begin, n_rows, paths->n_trees)) return 0;                                    \
         if (source->categorical) ww_route_subsets(source, paths, begin, n_rows, leaves);                    \
         else if (size == 8) ww_route_typed(source, paths, begin, n_rows, leaves, 8, 0, 0);                  \
         else if (!paths->short_steps) ww_route_typed(source, paths, begin, n_rows, leaves, size, !!source->places, 0); \
-        else if (size == 4) ww_route_typed(source, paths, begin, n_rows, leaves, 4, 0, 1);                  \
-        else if (source->places) ww_route_typed(source, paths, begin, n_rows, leaves, 1, 1, 1);             \
-        else ww_route_typed(source, paths, begin, n_rows, leaves, 1, 0, 1);                                 \
+        else if (size == 4) ww_route_typed(source, paths, begin, n_rows, leaves, 4, 0, shortened);          \
+        else if (source->places) ww_route_typed(source, paths, begin, n_rows, leaves, 1, 1, shortened);     \
+        else ww_route_typed(source, paths, begin, n_rows, leaves, 1, 0, shortened);                         \
         return 1;                                                                                           \
     }
-WW_ROUTE(ww_route_portable)
+WW_ROUTE(ww_route_portable, 1)
 #if defined(WW_X86)
-WW_TARGET_AVX2 WW_ROUTE(ww_route_avx2)
+WW_TARGET_AVX2 WW_ROUTE(ww_route_avx2, WW_AVX2)
 #endif
 
 static inline int ww_route(const ww_source *source, const ww_paths *paths, int64_t begin, int32_t n_rows,
@@ -187,6 +197,16 @@ typedef struct {
     int32_t n_outputs;
 } ww_leaves;
 
+/* Asks for the entries of a leaf that is soon to come, and for where those of a later one lie. */
+WW_INLINE void ww_prefetch_leaf(const ww_leaves *table, const int32_t *leaves, int64_t readable) {
+    if (readable <= 2 * WW_LEAVES_AHEAD) return;
+    const int64_t first = table->starts[leaves[WW_LEAVES_AHEAD]], last = table->starts[leaves[WW_LEAVES_AHEAD] + 1] - 1;
+    __builtin_prefetch(table->starts + leaves[2 * WW_LEAVES_AHEAD]);
+    __builtin_prefetch(table->keys + first), __builtin_prefetch(table->keys + last);
+    __builtin_prefetch(table->shares + first), __builtin_prefetch(table->shares + last);
+    __builtin_prefetch(table->shares + (first + last) / 2);
+}
+
 /* Adds `count` leaves to one row of scores, in order. `ahead` more leaf numbers may be read. */
 WW_INLINE void ww_add_leaves_inline(const ww_leaves *table, const int32_t *leaves, int64_t count,
                                     int64_t ahead, double *restrict scores) {
@@ -202,17 +222,14 @@ WW_INLINE void ww_add_leaves_inline(const ww_leaves *table, const int32_t *leave
     }
     for (int64_t i = 0; i < count; i++) {
         if (table->sole) {
-            if (i + 24 < count + ahead) __builtin_prefetch(table->sole + leaves[i + 24]);
+            if (i + WW_LEAVES_AHEAD < count + ahead) __builtin_prefetch(table->sole + leaves[i + WW_LEAVES_AHEAD]);
             int32_t key = table->sole[leaves[i]];
             if (key >= 0) {
                 scores[key] += 1;
                 continue;
             }
-        } else if (i + 8 < count + ahead) {
-            int64_t soon = table->starts[leaves[i + 4]];
-            __builtin_prefetch(table->starts + leaves[i + 8]);
-            __builtin_prefetch(table->keys + soon), __builtin_prefetch(table->shares + soon);
-            __builtin_prefetch(table->shares + soon + 8);
+        } else {
+            ww_prefetch_leaf(table, leaves + i, count + ahead - i);
         }
         int64_t start = table->starts[leaves[i]], size = table->starts[leaves[i] + 1] - start;
         const double *restrict shares = table->shares + start;
@@ -254,11 +271,7 @@ static inline int32_t ww_top_class(const ww_leaves *table, const int32_t *leaves
     if (sparse && n < table->n_outputs) {
         n = 0;
         for (int64_t i = 0; i < count; i++) {
-            if (i + 16 < count + ahead) {
-                int64_t soon = table->starts[leaves[i + 8]];
-                __builtin_prefetch(table->starts + leaves[i + 16]);
-                __builtin_prefetch(table->keys + soon), __builtin_prefetch(table->shares + soon);
-            }
+            ww_prefetch_leaf(table, leaves + i, count + ahead - i);
             for (int64_t e = table->starts[leaves[i]]; e < table->starts[leaves[i] + 1]; e++) {
                 double sum = scores[touched[n++] = table->keys[e]] += table->shares[e];
                 top = sum > top ? sum : top;
@@ -273,7 +286,7 @@ static inline int32_t ww_top_class(const ww_leaves *table, const int32_t *leaves
     int32_t best = INT32_MAX;
     for (int64_t i = 0; i < n; i++) {
         int32_t key = touched[i];
-        if (scores[key] >= near && scores[key] / count == mean && key < best) best = key;
+        if (scores[key] >= near && key < best && (scores[key] == top || scores[key] / count == mean)) best = key;
         scores[key] = 0;
     }
     return best;

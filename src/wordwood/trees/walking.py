@@ -12,7 +12,7 @@ from wordwood.trees import _walk
 from wordwood.trees.source import Source
 from wordwood.trees.trees import Trees
 
-ROUTES_AT_ONCE = 1 << 17
+ROUTES_AT_ONCE = 1 << 18
 
 
 class NotFinite(InputError):
@@ -74,7 +74,7 @@ class Walker:
         if not fitting or (leaves.dtype, scores.dtype) != (np.int32, np.float64):
             raise ValueError(f"scores of shape {scores.shape} don't fit these leaves")
         table, path = self._table, simd.chosen()
-        size = max(256, 8 * ROUTES_AT_ONCE // max(1, leaves.shape[1]))
+        size = max(256, 4 * ROUTES_AT_ONCE // max(1, leaves.shape[1]))
         in_parts(lambda a, b: table.add(leaves[a:b], scores[a:b], path), len(leaves), size, threads)
 
     def add_rows(self, source: Source, scores: np.ndarray, threads: int = 1) -> None:
