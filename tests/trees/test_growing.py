@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from trees import twin
 
 from wordwood.methods.forest.model import Forest
 from wordwood.native.simd import available
-from wordwood.trees import levels
+from wordwood.trees import columns, levels
 from wordwood.trees._splitters import ExhaustiveSplitter
 from wordwood.trees.blocks import Blocks, write_block
 from wordwood.trees.growing import Task, grow, random_splitter
@@ -41,6 +42,7 @@ def assert_same(a, b):
         (60, 90, 30, 80, 2, 9, False),  # several batches of features
         (200, 5, 4, 3, 40, 5, False),  # several vectors of thresholds
         (700, 200, 5, 70, 1, 4, False),
+        (2500, 8, 1500, 5, 3, 3, False),  # hundreds of runs of one, two and three rows
         (200, 30, 8, 5, 1, 99, True),
     ],
 )
@@ -84,6 +86,51 @@ def test_paths_and_threads_grow_the_same_trees(seed, monkeypatch):
     for path in available():
         monkeypatch.setenv("WORDWOOD_SIMD", path)
         assert_same(forest(X, y, *options)[0], expected)
+
+
+@pytest.mark.parametrize(("features", "thresholds"), [(35, 15), (3, 2), (70, 1)])
+@pytest.mark.parametrize("repeated", [False, True])
+def test_the_column_copy_changes_no_tree(simd, monkeypatch, features, thresholds, repeated):
+    X, y = counts(0, 9001, 531, 40)
+    weights = np.arange(len(y)) % 3 if repeated else None
+    options = weights, features, thresholds, range(2), thresholds == 1
+    assert columns.pays(Source.matrix(X))
+    found, _ = forest(X, y, *options, depth=6, bootstrap=repeated)
+    monkeypatch.setattr(columns, "pays", lambda source: False)
+    assert_same(found, forest(X, y, *options, depth=6, bootstrap=repeated)[0])
+
+
+def test_large_nodes_read_the_column_copy(simd):
+    X, y = counts(0, 5000, 512)
+    task, blank = Task.of(y), np.zeros((512, columns.length(5000)), np.uint8)
+    splitter = random_splitter(Source.matrix(X), task, 35, 15, by_column=blank)
+    assert grow(splitter, task, 7, range(1))[0].splits.tolist() == [0]
+
+
+@pytest.mark.parametrize(("n", "width"), [(1, 16), (4100, 531), (200, 9001)])
+def test_columns_are_the_transposed_rows(n, width):
+    rng = np.random.default_rng(n)
+    X, order = rng.integers(256, size=(n, width), dtype=np.uint8), rng.permutation(n).astype("i4")
+    np.testing.assert_array_equal(columns.transposed(Source.matrix(X), order, 2)[:, :n], X[order].T)
+    for places, slab in columns.in_slabs(Source.matrix(X), order, 1):
+        np.testing.assert_array_equal(slab, X[order[places]].T)
+    assert places.stop == n
+
+
+@pytest.mark.parametrize("bits", range(4, 17))
+def test_no_test_on_eight_rows_beats_a_parting_of_whole_classes(bits):
+    """Which lets a small node stop at the first such test, at any precision of the fixed point."""
+    f = [int(k * np.log2(max(k, 1)) * 2**bits + 0.5) for k in range(9)]
+
+    def worth(n, k):
+        return f[n] - f[k] - f[n - k]
+
+    for runs in (r for n in range(1, 9) for r in combinations_with_replacement(range(1, 9), n)):
+        if (n := sum(runs)) <= 8:
+            even = max(k for k in map(sum, product(*((0, run) for run in runs))) if 2 * k <= n)
+            tests = product(*(range(run + 1) for run in runs))
+            gains = (worth(n, sum(sent)) - sum(map(worth, runs, sent)) for sent in tests)
+            assert max(gains) == worth(n, even), runs
 
 
 @pytest.mark.parametrize("numeric", [False, True])

@@ -76,7 +76,7 @@ def plan():
     say(*run.explained(first=not RUNS))
     if given.real:
         claim(name, CONFIG_FILE)
-        run.batch(here.threads)
+        run.batch(here.threads, here.local)
     if given.real and not RUNS:
         atexit.register(show_result, Path.cwd())
     run.prepare()

@@ -9,7 +9,7 @@ import numpy as np
 from wordwood.datasets.catalogue import Catalogue
 from wordwood.datasets.copies.families import Families
 from wordwood.datasets.samples import Samples
-from wordwood.datasets.splits import Division, Queue, with_copies_grouped
+from wordwood.datasets.splits import Division, Queue, among, with_copies_grouped
 from wordwood.errors import InputError
 from wordwood.names import canonical, some
 from wordwood.seeds import derive
@@ -237,7 +237,7 @@ def _partition(
         fate = "left out" if separate else "kept (`duplicates: keep`)"
         notes.append(f"test copies of training samples, {fate}: {len(names):,} ({some(names)})")
     copies, test = test.take(left_out), test.take(~left_out)
-    if len(straddling := np.flatnonzero(np.isin(test.groups, train.groups))):
+    if len(straddling := np.flatnonzero(among(test.groups, train.groups))):
         partner = np.flatnonzero(train.groups == test.groups[straddling[0]])[0]
         raise InputError(
             f"{train.name(partner)} (train) and {test.name(straddling[0])} (test) are of one "

@@ -40,11 +40,13 @@ class Samples:
         return len(self.file)
 
     def name(self, index: int) -> str:
-        name, row = self.file_names[self.file[index]], self.row[index]
-        return name if row < 0 else f"{name}#{row + 1}"
+        return self._name(self.file[index], self.row[index])
 
     def names(self) -> list[str]:
-        return [self.name(index) for index in range(len(self))]
+        return list(map(self._name, self.file.tolist(), self.row.tolist()))
+
+    def _name(self, file: int, row: int) -> str:
+        return self.file_names[file] if row < 0 else f"{self.file_names[file]}#{row + 1}"
 
     def labels(self) -> np.ndarray:
         """Each sample's class name, or its number."""

@@ -23,6 +23,12 @@ def scramble(numbers: np.ndarray) -> np.ndarray:
     return numbers ^ (numbers >> 31)
 
 
+def among(values: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    """`np.isin`, which takes seconds on a million digests."""
+    pool = np.sort(pool)
+    return pool.searchsorted(values) < pool.searchsorted(values, "right")
+
+
 def components(count: int, pairs: np.ndarray) -> np.ndarray:
     """For each of `count` nodes, the least node that a path along `pairs` reaches."""
     root = np.arange(count)
@@ -42,7 +48,7 @@ def with_copies_grouped(samples: Samples, near: np.ndarray | None = None) -> Sam
     repeats = np.flatnonzero(first[copy] != np.arange(len(copy)))
     pairs = np.column_stack([repeats, first[copy[repeats]]])
     if near is not None:
-        here = near[np.isin(near, digests).all(axis=1)]
+        here = near[among(near, digests).all(axis=1)]
         pairs = np.concatenate([pairs, first[digests.searchsorted(here)]])
     if not len(pairs):
         return samples

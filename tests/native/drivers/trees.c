@@ -2,7 +2,8 @@
 #include "trees/exhaustive_splitter.h"
 #include "trees/random_splitter.h"
 
-enum { ROWS = 1500, WIDTH = 130 };
+enum { ROWS = 1500, WIDTH = 130, WIDE = 1000, LENGTH = 1536 };
+static uint8_t wide[ROWS * WIDE], columns[WIDE * LENGTH];
 static uint8_t codes[ROWS * WIDTH];
 static int32_t rows[ROWS], labels[ROWS];
 static double weights[ROWS];
@@ -24,6 +25,7 @@ int main(void) {
         for (int j = 0; j < WIDTH; j++) codes[i * WIDTH + j] = driver_random() % (3 + (labels[i] * j) % 11);
     }
     for (int i = 0; i < ROWS * WIDTH; i++) reals[i] = codes[i] / 7.0f;
+    for (int i = 0; i < ROWS * WIDE; i++) wide[i] = codes[i % (ROWS * WIDTH - 7)];
     for (int simd = 0; simd <= WW_AVX512; simd++) {
         if (!ww_supports(simd)) continue;
         uint64_t sum = 0;
@@ -43,6 +45,12 @@ int main(void) {
             ww_random_prepare(&splitter, 0, simd);
             sum = grown(sum, &task, &splitter.base);
         }
+        ww_random_splitter copied = {.source = {wide, 1, WIDE, WIDE}, .n_features = 35, .n_thresholds = 15,
+                                     .columns = {columns, LENGTH, rows}};
+        ww_transpose(&copied.source, rows, 0, ROWS, columns, LENGTH);
+        if (ww_random_prepare(&copied, ROWS, simd)) return 1;
+        sum = grown(sum, &(ww_task){rows, ROWS, labels, .max_depth = 4}, &copied.base);
+        ww_random_free(&copied);
         ww_task task = {rows, ROWS, labels, weights, .max_depth = 4};
         ww_exhaustive_splitter splitter = {.columns = codes, ROWS, WIDTH, 50, 3};
         ww_exhaustive_prepare(&splitter);

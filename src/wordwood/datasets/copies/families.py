@@ -13,7 +13,7 @@ import numpy as np
 
 from wordwood.datasets.copies.links import Links
 from wordwood.datasets.samples import Samples
-from wordwood.datasets.splits import components
+from wordwood.datasets.splits import among, components
 from wordwood.names import some
 
 FEWEST_IN_CHAIN = 5  # pictures of a class, unless they are all that it has
@@ -32,7 +32,7 @@ class Families:
     def of(cls, samples: Samples, links: Links, tested: np.ndarray | None = None) -> "Families":
         """`tested` marks the test samples, where the split is settled whatever the copies."""
         digests, first, picture = np.unique(samples.digests, return_index=True, return_inverse=True)
-        present = np.isin(links.pairs, digests).all(axis=1)
+        present = among(links.pairs, digests).all(axis=1)
         pairs, distances = digests.searchsorted(links.pairs[present]), links.distances[present]
         if not len(pairs):
             return cls(samples, digests[pairs], picture, np.full(len(samples), -1))
