@@ -10,9 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sklearn import ensemble
 
 from benchmarks import real
-from benchmarks.harness import DATA, Result, forced, timed, timed_on_avx2
+from benchmarks.harness import Result, forced, timed, timed_on_avx2
 from wordwood import AdaBoostClassifier, ExtraTreesClassifier, SubwindowsClassifier, read_image
-from wordwood.datasets.idx import read_idx
 from wordwood.machine import peak_memory
 from wordwood.native.simd import available
 
@@ -30,16 +29,6 @@ def training(
     return Result(
         task, "scikit-learn", seconds, theirs, "s", target, quality, timed_on_avx2(fit, 1)
     )
-
-
-def mnist() -> Iterator[np.ndarray]:
-    for side in ("train", "t10k"):
-        yield (
-            read_idx(DATA / "mnist" / f"{side}-images-idx3-ubyte.gz", 3)
-            .reshape(-1, 784)
-            .astype(np.float32)
-        )
-        yield read_idx(DATA / "mnist" / f"{side}-labels-idx1-ubyte.gz", 1)
 
 
 def subwindows(ours: bool) -> tuple[float, float, int, float]:
@@ -77,7 +66,10 @@ def apart(ours: bool) -> tuple[float, float, int, float]:
 
 def measure() -> Iterator[Result]:
     letter = real.table("letter", 10_000)
-    for name, data, n_trees, k in (("letter", letter, 100, 5), ("MNIST", tuple(mnist()), 30, 28)):
+    for name, data, n_trees, k in (
+        ("letter", letter, 100, 5),
+        ("MNIST", tuple(real.mnist()), 30, 28),
+    ):
         peer = ensemble.ExtraTreesClassifier(
             n_trees, criterion="entropy", max_features=k, random_state=0
         )

@@ -1,6 +1,7 @@
 """The real data that benchmarks use."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from benchmarks.harness import DATA, SCRATCH
 from wordwood import ImageEncoder
+from wordwood.datasets.idx import read_idx
 
 
 def images(name: str) -> tuple[list[Path], np.ndarray, np.ndarray]:
@@ -34,6 +36,14 @@ def histograms() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         SCRATCH.mkdir(parents=True, exist_ok=True)
         np.save(cache, encoder.transform(paths))
     return np.load(cache), labels, train
+
+
+def mnist() -> Iterator[np.ndarray]:
+    """Training rows and labels, then test rows and labels."""
+    for side in ("train", "t10k"):
+        images = read_idx(DATA / "mnist" / f"{side}-images-idx3-ubyte.gz", 3)
+        yield images.reshape(-1, 784).astype(np.float32)
+        yield read_idx(DATA / "mnist" / f"{side}-labels-idx1-ubyte.gz", 1)
 
 
 def table(name: str, n_train: int) -> tuple[np.ndarray, ...]:

@@ -73,7 +73,11 @@ def in_turn(pending: Sequence[Artefact], taken: Collection[str], cores: int) -> 
     """
     by_inputs = defaultdict(list)
     for node in pending:
-        if str(node) not in taken and node.needs.seconds <= SHORT_SECONDS and node.needs.bytes > _LARGE:
+        if (
+            str(node) not in taken
+            and node.needs.seconds <= SHORT_SECONDS
+            and node.needs.bytes > _LARGE
+        ):
             by_inputs[node.stage.RULE, *(parent.path for parent in node.parents)].append(node)
     for alike in by_inputs.values():
         lanes = max(2, cores // (most := alike[0].needs.threads))

@@ -5,6 +5,7 @@ from wordwood.trees.columns import Columns
 from wordwood.trees.source import Source
 
 def transpose(source: Source, rows: np.ndarray, out: np.ndarray, begin: int, end: int) -> None: ...
+
 class RandomSplitter(Splitter):
     def __init__(
         self,
