@@ -39,7 +39,7 @@ def compared(
     steps = {"training": ("fit", rows, labels), "prediction": ("predict", test)}
     for (step, (method, *given)), target in zip(steps.items(), targets, strict=True):
         works = [partial(getattr(model, method), *given) for model in models]
-        repeats = 5 if step == "prediction" else 2 if rows.size < 1e7 else 1
+        repeats = 5 if step == "prediction" else 2
         ours, theirs = (timed(work, repeats)[0] for work in works)
         if target:
             facts = quality(models, test, truth), timed_on_avx2(works[0], repeats)

@@ -1,6 +1,7 @@
 /* Reads and makes the copy of columns.h. Part of random_bytes.h. */
 
-/* As `ww_gather`, for rows with these ascending `ranks`. It may write 15 bytes past the last. */
+/* As `ww_gather`, for rows with these ascending `ranks`. A vector of each column is turned into rows,
+ * of which the wanted ones are kept. It may write 15 bytes past the last. */
 WW_TARGET __attribute__((noinline)) static void
 WW_PATH(ww_gather_columns)(const ww_columns *columns, const int32_t *ranks, int32_t n, const int32_t *features,
                            int count, uint8_t *restrict out, int stride) {

@@ -1,7 +1,8 @@
 /* Copies up to 64 byte features of a node's rows to `out`, a row every `stride` bytes.
  *
  * The source is row by row on purpose. Once a subtree's rows fit the cache, every level under it
- * is served from there; column by column, each (row, feature) of a deep node is a cache miss. */
+ * is served from there; column by column, each (row, feature) of a deep node is a cache miss.
+ * columns.h is for the nodes above those. */
 #ifndef WW_GATHER_H
 #define WW_GATHER_H
 
@@ -54,8 +55,9 @@ ww_gather_vbmi(const ww_source *source, const int32_t *rows, int32_t n, const in
             __m512i row = _mm512_permutexvar_epi8(picks, _mm512_maskz_loadu_epi8(inside, ROW(i)));
             KEEP(i, row);
         }
-        n = 0;
-    } else if (source->span <= 1024) { /* most lines are wanted: don't look for those that are not */
+        goto done;
+    }
+    if (source->span <= 1024) { /* most lines are wanted: don't look for those that are not */
         __m128i number[4];
         for (int q = 0; q < 4; q++)
             number[q] = _mm512_cvtepi32_epi8(_mm512_srli_epi32(_mm512_add_epi32(line[q], _mm512_set1_epi32(63)), 6));
@@ -89,6 +91,7 @@ ww_gather_vbmi(const ww_source *source, const int32_t *rows, int32_t n, const in
                                                          _mm512_loadu_si512(row[r] + offsets[l]));
         for (int r = 0; r < 4; r++) KEEP(i + r, picked[r]);
     }
+done:
     _mm512_storeu_si512(low, least), _mm512_storeu_si512(high, most);
 #undef ROW
 #undef KEEP

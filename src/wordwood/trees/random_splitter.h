@@ -50,6 +50,21 @@ WW_INLINE int32_t ww_most_gain(const ww_random_splitter *self, const ww_node *no
     return self->partings[node->n_rows * (WW_TABLED / 2) + 31 - __builtin_clz(sums & ((2u << node->n_rows / 2) - 1))];
 }
 
+/* The byte features in hand. */
+typedef struct {
+    uint8_t low[WW_WIDE_BATCH], high[WW_WIDE_BATCH];
+    uint8_t varying[WW_WIDE_BATCH]; /* the places of those that are tried */
+    int32_t features[WW_WIDE_BATCH];
+    int32_t drawn; /* by the node before them */
+    int32_t count, n_varying, stride;
+} ww_batch;
+
+typedef struct {
+    int32_t gain;
+    uint32_t candidate;
+    int32_t place; /* of its feature in the batch, or -1 if that was an earlier one */
+} ww_best;
+
 typedef struct {
     ww_urn urn;
     void *values; /* the node's rows, for the features in hand */
@@ -69,7 +84,7 @@ static void *ww_random_open(const ww_splitter *base, int32_t n_rows) {
     if (!work) return NULL;
     work->urn.order = malloc(2 * (size_t)size * sizeof(int32_t));
     work->values = calloc((size_t)n_rows + 5, self->fixed ? WW_WIDE_BATCH : (WW_ACROSS + 2) * sizeof(double));
-    work->ranks = malloc(((size_t)n_rows + 5 * ((size_t)n_rows + 1)) * sizeof(int32_t));
+    work->ranks = malloc(6 * ((size_t)n_rows + 1) * sizeof(int32_t));
     if (!work->urn.order || !work->values || !work->ranks) return ww_random_close(work), NULL;
     work->urn.swaps = work->urn.order + size, work->urn.size = size;
     work->runs.lengths = work->ranks + n_rows;

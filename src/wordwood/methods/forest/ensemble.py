@@ -127,8 +127,7 @@ class TreeClassifier(Classifier, TreeEnsemble):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The mean, over trees, of the class shares in each sample's leaf."""
-        rows = self._rows(X)
-        return in_dense_parts(self.model_.scores, rows, thread_count(self.n_jobs))
+        return self._scores(X)
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
         with np.errstate(divide="ignore"):

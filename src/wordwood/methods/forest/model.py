@@ -83,13 +83,13 @@ class Forest:
         return self._walked(self._scores, data, threads)
 
     def _scores(self, source: Source, threads: int) -> np.ndarray:
-        scores, n_trees = np.zeros((source.n_rows, self.n_outputs)), 0.0
+        scores, n_trees = np.zeros((source.n_rows, self.n_outputs)), 0
         for walker in self.walkers():
             n_trees += walker.n_trees
             walker.add_rows(source, scores, threads)
         return self.averaged(scores, n_trees)
 
-    def averaged(self, scores: np.ndarray, n_trees: float) -> np.ndarray:
+    def averaged(self, scores: np.ndarray, n_trees: int) -> np.ndarray:
         """In place, from the sums over the trees."""
         if self.class_weights is None:
             scores /= n_trees
