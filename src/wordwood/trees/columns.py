@@ -33,7 +33,7 @@ def pays(source: Source) -> bool:
 
 
 def length(n_rows: int) -> int:
-    """An odd number of whole lines, so that columns don't compete for the same part of the cache."""
+    """An odd number of whole lines, so that columns fall on different parts of the cache."""
     return (-(-n_rows // _LINE) | 1) * _LINE
 
 
