@@ -8,7 +8,6 @@ from sklearn.linear_model import RidgeClassifier
 from sklearnex.ensemble import RandomForestClassifier as OneDALForest
 
 from benchmarks import real
-from benchmarks.bench_extra_trees import mnist
 from benchmarks.harness import Result, timed, timed_on_avx2
 from wordwood import RandomForestClassifier
 from wordwood.features.normalise import normalise
@@ -36,7 +35,7 @@ def measure() -> Iterator[Result]:
             *(words[~first], labels[~first]),
         ),
         "letter": real.table("letter", 10_000),
-        "MNIST": tuple(mnist()),
+        "MNIST": tuple(real.mnist()),
     }
     for name, (train, labels, test, truth) in sets.items():
         train, test = train.astype(np.float32), test.astype(np.float32)
