@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,8 @@ import numpy as np
 import pytest
 from PIL import Image
 from support import BIN, ROOT, TINY_FEATURES, Project, stripes, write_stripes
+
+from wordwood.machine import usable_cores
 
 CONFIG = {
     "datasets": {"d": {"images": "images", "split": {"train": 6, "test": 4}}},
@@ -254,3 +257,19 @@ def test_a_cell_is_made_by_name_and_again_by_force(study):
     assert [line.split()[1] for line in listed] == ["done", "done", "to"]
     assert f"The nearest:\n  {name}" in study.run(config, target="cells/d/forst_T5_D4", fails=True)
     assert not (study.folder / "cells").exists()
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+def test_a_crowd_of_blocks_shares_out_the_cores_and_a_late_one_has_them_all(tmp_path):
+    rng, project = np.random.default_rng(0), Project(tmp_path)
+    np.savez(tmp_path / "d.npz", X=rng.normal(size=(3000, 3)), y=np.arange(3000) % 2)
+
+    def threads(trees):
+        forest = {"trees": trees, "depth": 2}
+        config = {"datasets": {"d": {"vectors": "d.npz"}}, "forest": forest}
+        project.run(config | {"browser": {"build": False}})
+        logs = tmp_path.glob("results/d/grow_forest/*/job.log")
+        return sorted(re.search(r"(\d+) threads", log.read_text())[1] for log in logs)
+
+    assert threads(800) == ["1"] * 8
+    assert threads(900) == ["1"] * 8 + ["2"]

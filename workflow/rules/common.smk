@@ -64,7 +64,11 @@ def upstream(name):
 
 
 def threads(wildcards):
-    return min(spec(wildcards)["needs"]["threads"], machine().threads)
+    """A crowd shares the cores out, with four turns for each, so that they all end together."""
+    asked, here = spec(wildcards)["needs"]["threads"], machine()
+    crowd = CROWDS.get(Path(spec_path(wildcards)).parent, 1) if here.local else 1
+    at_once = min(crowd // 4, here.memory / 1e6 // memory_mb(wildcards, 1))
+    return min(asked, math.ceil(here.threads / max(1, at_once)))
 
 
 def small_jobs(wildcards):

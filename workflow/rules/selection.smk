@@ -89,7 +89,7 @@ rule export:
 
 
 rule chain:
-    """Run short jobs in one process: those of a fold, a screened candidate or a large matrix."""
+    """Run the short jobs of one fold, or of one screened candidate, in one process."""
     input:
         needed=upstream("needed"),
         spec=spec_file,

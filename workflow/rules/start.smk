@@ -29,6 +29,7 @@ gc.set_threshold(50_000)
 RUNS = []  # the plan of each round so far
 SAID = set()
 MADE_BY = {}  # the batch that makes a result in this run
+CROWDS = {}  # how many jobs like a result's are ready with it
 AGAIN = set()  # the specs of jobs that have to run although their output exists
 
 
@@ -76,13 +77,14 @@ def plan():
     say(*run.explained(first=not RUNS))
     if given.real:
         claim(name, CONFIG_FILE)
-        run.batch(here.threads, here.local)
+        run.batch(here.threads)
     if given.real and not RUNS:
         atexit.register(show_result, Path.cwd())
     run.prepare()
     RUNS.append(run)
     MADE_BY.clear()
     MADE_BY.update(run.made_by)
+    CROWDS.update(crowds(job for job in run.pending if str(job) not in MADE_BY))
     AGAIN.clear()
     AGAIN.update(str(job.path.with_name("spec.json")) for job in run.pending if job.path.exists())
 
@@ -116,6 +118,7 @@ if IS_MAIN_PROCESS:
     from wordwood.datasets.sharded_survey import Unsurveyed, in_shards
     from wordwood.jobs.fingerprint import use_pins
     from wordwood.jobs.presence import start_run
+    from wordwood.jobs.schedule import crowds
     from wordwood.study.naming import claim, study_name
     from wordwood.study.plan import plan_study
     from wordwood.study.running import Run, SurveyRun

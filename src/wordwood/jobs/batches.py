@@ -17,7 +17,6 @@ from wordwood.machine import forget_peak_memory
 
 MADE = "made.json"  # a batch's own output
 SHORT_SECONDS, CHAIN_SECONDS = 60, 300  # by their cautious estimates, of a job and of a chain
-_LARGE = 1e9  # bytes
 
 
 @dataclass(frozen=True)
@@ -66,27 +65,6 @@ def chained(
         yield from (_chain(jobs) for jobs in shares if jobs[1:])
 
 
-def in_turn(pending: Sequence[Artefact], taken: Collection[str], cores: int) -> Iterator[Batch]:
-    """Chains of the short jobs that read the same large files, which each process has to check.
-
-    At least two run side by side, so that one has the cores while another reads or writes.
-    """
-    by_inputs = defaultdict(list)
-    for node in pending:
-        if (
-            str(node) not in taken
-            and node.needs.seconds <= SHORT_SECONDS
-            and node.needs.bytes > _LARGE
-        ):
-            by_inputs[node.stage.RULE, *(parent.path for parent in node.parents)].append(node)
-    for alike in by_inputs.values():
-        lanes = max(2, cores // (most := alike[0].needs.threads))
-        threads = max(1, min(cores // lanes, most))
-        count = lanes * math.ceil(_seconds(alike) / (threads * lanes * CHAIN_SECONDS))
-        if len(alike) >= 4 * count:  # or else uneven shares would cost more
-            yield from (_chain(alike[first::count], threads) for first in range(count))
-
-
 def _short(jobs: Sequence[Artefact], missing: Collection[Path], taken: set[str]) -> list[Artefact]:
     """Those that are missing and short, and wait for none that is left to another process."""
     own, left = [], set()
@@ -104,11 +82,11 @@ def _seconds(jobs: Sequence[Artefact]) -> float:
     return sum(0.05 + node.needs.seconds for node in jobs)
 
 
-def _chain(jobs: list[Artefact], threads: int = 1) -> Batch:
+def _chain(jobs: list[Artefact]) -> Batch:
     parents = {parent.path: parent for node in jobs for parent in node.parents}
     inside = {node.path for node in jobs}
     needed = [parent for path, parent in parents.items() if path not in inside]
-    needs = Needs(threads, max(node.needs.bytes for node in jobs), _seconds(jobs))
+    needs = Needs(1, max(node.needs.bytes for node in jobs), _seconds(jobs))
     stage = Chain(needed=needed, results=list(map(str, jobs)))
     return Batch(Artefact(stage, jobs[0].dataset, jobs[-1].name, needs=needs), jobs)
 

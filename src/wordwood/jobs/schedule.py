@@ -1,5 +1,6 @@
 """Which of the planned jobs have to run."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -28,3 +29,10 @@ def pending(wanted: Iterable[Artefact], forced: Collection[Path] = ()) -> list[A
     for node in wanted:
         runs(node)
     return list(found.values())
+
+
+def crowds(jobs: Iterable[Artefact]) -> dict[Path, int]:
+    """By folder: how many of these jobs have its stage and inputs, and so are ready at once."""
+    kinds = {job.path.parent: (job.stage.RULE, *(own.path for own in job.parents)) for job in jobs}
+    counts = Counter(kinds.values())
+    return {folder: counts[kind] for folder, kind in kinds.items()}

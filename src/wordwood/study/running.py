@@ -9,7 +9,7 @@ from wordwood import registry
 from wordwood.errors import InputError
 from wordwood.evaluation.stored import read_metrics
 from wordwood.jobs.artefact import Artefact, ancestry
-from wordwood.jobs.batches import Batch, Round, chained, in_turn
+from wordwood.jobs.batches import Batch, Round, chained
 from wordwood.jobs.explain import explain, runs
 from wordwood.jobs.schedule import pending
 from wordwood.jobs.stage import Input
@@ -65,14 +65,12 @@ class Run:
         counts = Counter(node.stage.RULE for node in self.pending if node.dataset != "studies")
         return self.study.notes + [f"next: {runs(counts)}"] * bool(counts)
 
-    def batch(self, cores: int, local: bool = True) -> None:
+    def batch(self, cores: int) -> None:
         """Have jobs that share their work run as one, unless a result is asked for by its path."""
-        jobs, missing = list(self.pending), {node.path for node in self.pending}
+        missing = {node.path for node in self.pending}
         for name in (name for name, own in registry.methods().items() if own.batches):
             self._add(registry.member(name, "batching.batches")(self.pending, cores))
         self._add(chained(self.study.chains, missing, self.made_by, cores))
-        if local:  # a cluster has cores for them all
-            self._add(in_turn(jobs, self.made_by, cores))
 
     def _add(self, batches: Iterable[Batch]) -> None:
         for batch in list(batches) if not self.paths else ():
@@ -113,5 +111,5 @@ class SurveyRun(Run):
     def explained(self, first: bool) -> list[str]:
         return [f"new images are checked first: runs survey ({len(self.pending) - 1})"]
 
-    def batch(self, cores: int, local: bool = True) -> None:
+    def batch(self, cores: int) -> None:
         pass

@@ -60,24 +60,18 @@ def test_a_batch_makes_the_files_of_its_members(tmp_path, monkeypatch, task, met
         assert contents(path) == expected, path
 
 
-@pytest.mark.parametrize(("cores", "local", "chains"), [(2, True, 2), (2, False, 0), (20, True, 0)])
-def test_blocks_of_a_large_matrix_grow_in_turn(tmp_path, monkeypatch, cores, local, chains):
+def test_blocks_grown_from_stored_columns_are_the_estimators_trees(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("wordwood.jobs.batches._LARGE", 0)
-    monkeypatch.setattr("wordwood.methods.forest.sharing.block_size", lambda n_rows: 2)
     rng = np.random.default_rng(0)
     rows, labels = rng.poisson(2, (6000, 520)).astype(np.uint8), rng.integers(9, size=6000)
     np.savez("d.npz", X=rows, y=labels, split=np.where(np.arange(6000) < 5000, "train", "test"))
     config = {"datasets": {"d": {"vectors": "d.npz"}}, "forest": {"trees": 17, "depth": 6}}
-    study = plan_study(resolve(config), "s")
-    (run := Run(study, study.reports.cells)).batch(cores, local)
-    run.prepare()
-    batches = [node for node in run.pending if node.stage.RULE == "chain"]
-    (cell,) = run.cells.values()
-    ran = make(*batches) + make(cell)
-    assert (ran.count("chain"), ran.count("grow_forest")) == (chains, 0 if chains else 9)
+    (cell,) = plan_study(resolve(config), "s").reports.cells.values()
+    make(cell.evaluation)
+    with h5py.File(next(tmp_path.glob("results/d/code_features/*/codes.h5"))) as file:
+        assert file["columns"].id.get_offset() % 64 == 0
     forest = RandomForestClassifier(17, 6, random_state=0).fit(rows[:5000], labels[:5000])
-    with h5py.File(cell.path) as file:
+    with h5py.File(cell.evaluation.path) as file:
         np.testing.assert_array_equal(file["scores"], forest.predict_proba(rows[5000:]))
 
 
