@@ -14,7 +14,7 @@ from sklearnex import ensemble as onedal
 
 import wordwood
 from benchmarks import real
-from benchmarks.harness import Result, timed, timed_on_avx2
+from benchmarks.harness import Result, timed, timed_in_turns, timed_on_avx2
 from benchmarks.synthetic import word_counts
 
 TREES, SINGLE_ROWS = 30, 2000
@@ -40,7 +40,7 @@ def compared(
     for (step, (method, *given)), target in zip(steps.items(), targets, strict=True):
         works = [partial(getattr(model, method), *given) for model in models]
         repeats = 5 if step == "prediction" else 2
-        ours, theirs = (timed(work, repeats)[0] for work in works)
+        ours, theirs = timed_in_turns(works, repeats)
         if target:
             facts = quality(models, test, truth), timed_on_avx2(works[0], repeats)
             yield Result(task.format(step), peer, ours, theirs, "s", target, *facts)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +36,12 @@ def timed(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
         result = work()
         best = min(best, time.perf_counter() - started)
     return best, result
+
+
+def timed_in_turns(works: Sequence[Callable[[], Any]], repeats: int) -> list[float]:
+    """The least time of each. They take turns, as a shared machine's speed drifts."""
+    rounds = [[timed(work, 1)[0] for work in works] for _ in range(repeats)]
+    return list(map(min, zip(*rounds, strict=True)))
 
 
 @contextmanager
