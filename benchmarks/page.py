@@ -68,9 +68,10 @@ def plot() -> None:
     axes.barh(places, [ratio - 1 for ratio in ratios], 0.6, 1, color="#8fbfa0", label="Measured")
     axes.plot(slower, places, "o", color="#1d4630", markersize=4, label="On AVX2")
     for place, (ratio, avx2, peer) in enumerate(zip(ratios, slower, peers, strict=True)):
-        axes.text(1.08 * max(ratio, avx2), place, f"{_short(ratio)}× {peer}", va="center", size=8)
-    axes.set_yticks(places, list(least), size=8)
-    axes.set(xscale="log", xlim=(min(1, *ratios), 6 * max(ratios)), ylim=(len(least) - 0.4, -0.6))
+        end = 1.08 * max(1, ratio, avx2)
+        axes.text(end, place, f"{_short(ratio)}× {peer}", va="center", size=8)
+    axes.set_yticks(places, [task.replace("`", "") for task in least], size=8)
+    axes.set(xscale="log", xlim=(0.9 * min(1, *ratios), 12 * max(ratios)), ylim=(len(least) - 0.4, -0.6))
     axes.set_xlabel("Times faster than the fastest peer that was timed")
     axes.xaxis.set_major_formatter("{x:,.0f}×")
     axes.spines[["top", "right"]].set_visible(False)
