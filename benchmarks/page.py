@@ -71,7 +71,9 @@ def plot() -> None:
         end = 1.08 * max(1, ratio, avx2)
         axes.text(end, place, f"{_short(ratio)}× {peer}", va="center", size=8)
     axes.set_yticks(places, [task.replace("`", "") for task in least], size=8)
-    axes.set(xscale="log", xlim=(0.9 * min(1, *ratios), 12 * max(ratios)), ylim=(len(least) - 0.4, -0.6))
+    axes.set(
+        xscale="log", xlim=(0.9 * min(1, *ratios), 12 * max(ratios)), ylim=(len(least) - 0.4, -0.6)
+    )
     axes.set_xlabel("Times faster than the fastest peer that was timed")
     axes.xaxis.set_major_formatter("{x:,.0f}×")
     axes.spines[["top", "right"]].set_visible(False)
