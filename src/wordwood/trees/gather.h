@@ -44,10 +44,9 @@ ww_gather_vbmi(const ww_source *source, const int32_t *rows, int32_t n, const in
     }
     __m512i picks = _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_set_m128i(within[1], within[0])),
                                        _mm256_set_m128i(within[3], within[2]), 1);
-    const uint8_t *data = source->data;
-    const int64_t span = source->span, *starts = source->starts;
+    const ww_source held = *source; /* or else each store of bytes would have it read again */
     __m512i least = _mm512_set1_epi8(-1), most = _mm512_setzero_si512();
-#define ROW(i) (data + (starts ? starts[rows[i]] : rows[i] * span))
+#define ROW(i) ((const uint8_t *)held.data + ww_start(&held, rows[i]))
 #define KEEP(i, row) (_mm512_storeu_si512(out + (size_t)(i) * stride, row), least = _mm512_min_epu8(least, row), most = _mm512_max_epu8(most, row))
     if (source->span <= 64) {
         __mmask64 inside = ~0ULL >> (64 - source->span);

@@ -190,7 +190,6 @@ typedef struct {
 } ww_scratch;
 
 static inline void ww_scratch_close(ww_scratch *scratch, const ww_splitter *splitter) {
-    if (!scratch) return;
     if (scratch->workspace) splitter->close(scratch->workspace);
     free(scratch->rows), free(scratch->runs), free(scratch->left), free(scratch->extra), free(scratch);
 }
@@ -211,17 +210,10 @@ static inline ww_scratch *ww_scratch_open(const ww_task *task, const ww_splitter
 /* A node that waits its turn. Its rows and runs then top one of two stacks. Its right child takes
  * their place, and its left child, which comes next, goes on top of the other stack. */
 typedef struct {
-    uint64_t key;
-    const int32_t *rows, *other_rows;
-    const ww_run *runs, *other_runs;
-    int32_t n_rows, n_runs, depth;
-    double weight, impurity, mean;
+    ww_node node;
+    const int32_t *other_rows;
+    const ww_run *other_runs;
 } ww_waiting;
-
-WW_INLINE ww_waiting ww_wait(const ww_node *node, const int32_t *other_rows, const ww_run *other_runs) {
-    return (ww_waiting){node->key, node->rows, other_rows, node->runs, other_runs, node->n_rows, node->n_runs,
-                        node->depth, node->weight, node->impurity, node->mean};
-}
 
 /* Grows tree number `index` into the zeroed `tree`. Returns 0, or -1 if memory ran out. */
 static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, ww_scratch *scratch,
@@ -231,22 +223,20 @@ static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, ww_s
     const size_t n = (size_t)task->n_rows + 1;
     ww_buffer stack = {0}, *out = tree->arrays;
     double clock = ww_now();
-    ww_node node = ww_root(task, ww_draw(task->seed, index), scratch->rows, scratch->runs, scratch->rows + n);
-    ww_measure(&node, scratch->small);
-    WW_PUSH(&stack, ww_waiting, ww_wait(&node, scratch->rows + n, scratch->runs + n));
+    ww_node root = ww_root(task, ww_draw(task->seed, index), scratch->rows, scratch->runs, scratch->rows + n);
+    ww_measure(&root, scratch->small);
+    WW_PUSH(&stack, ww_waiting, ((ww_waiting){root, scratch->rows + n, scratch->runs + n}));
 
     while (stack.size) {
         const ww_waiting *next = (ww_waiting *)(stack.data + (stack.size -= sizeof *next));
-        node.key = next->key, node.rows = next->rows, node.runs = next->runs, node.n_rows = next->n_rows;
-        node.n_runs = next->n_runs, node.depth = next->depth, node.weight = next->weight;
-        node.impurity = next->impurity, node.mean = next->mean;
+        const ww_node node = next->node;
         if (out[WW_LEVELS].size <= node.depth * sizeof(ww_level))
             WW_PUSH(out + WW_LEVELS, ww_level, (ww_level){0});
         ww_level *level = (ww_level *)out[WW_LEVELS].data + node.depth;
         level->nodes++, level->weight += node.weight, level->impurity += node.impurity;
 
-        ww_node left = {.rows = next->other_rows, .runs = next->other_runs, .weights = task->weights, .targets = task->targets};
-        ww_node right = {.rows = node.rows, .runs = scratch->runs + 2 * n, .weights = task->weights, .targets = task->targets};
+        ww_node left = node, right = node;
+        left.rows = next->other_rows, left.runs = next->other_runs, right.runs = scratch->runs + 2 * n;
         ww_test test = {.extra = scratch->extra};
         double gain = 0;
         int splits = node.depth < task->max_depth && node.n_rows / 2 >= node.min_leaf &&
@@ -280,8 +270,8 @@ static inline int ww_grow(const ww_task *task, const ww_splitter *splitter, ww_s
             right.runs = memcpy((ww_run *)node.runs, right.runs, right.n_runs * sizeof(ww_run));
             left.key = ww_draw(node.key, WW_LEFT), right.key = ww_draw(node.key, WW_RIGHT);
             left.depth = right.depth = node.depth + 1;
-            WW_PUSH(&stack, ww_waiting, ww_wait(&right, left.rows, left.runs));
-            WW_PUSH(&stack, ww_waiting, ww_wait(&left, right.rows + right.n_rows, right.runs + right.n_runs));
+            WW_PUSH(&stack, ww_waiting, ((ww_waiting){right, left.rows, left.runs}));
+            WW_PUSH(&stack, ww_waiting, ((ww_waiting){left, right.rows + right.n_rows, right.runs + right.n_runs}));
             continue;
         }
         WW_PUSH(out + WW_LEAF_SIZE, int32_t, node.n_runs + !!node.targets);
