@@ -1,5 +1,6 @@
 """What this process may use of the machine, and what it has used."""
 
+import gc
 import os
 import resource
 import sys
@@ -30,6 +31,11 @@ def one_thread_a_library() -> None:
         "OPENCV_FOR_THREADS_NUM",
     ):
         os.environ[name] = "1"
+
+
+def collect_seldom() -> None:
+    """Importing libraries, or planning, would otherwise start dozens of garbage collections."""
+    gc.set_threshold(50_000)
 
 
 def forget_peak_memory() -> None:

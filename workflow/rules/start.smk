@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from wordwood.errors import InputError
-from wordwood.machine import usable_cores
+from wordwood.machine import collect_seldom, usable_cores
 
 # For the jobs' command, and the scripts of envs/ and the profiles.
 os.environ.update(
@@ -25,7 +25,7 @@ os.environ.update(
 os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
 os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(128 << 20))
 gc.freeze()  # or planning would have Snakemake's own objects searched again and again
-gc.set_threshold(50_000)
+collect_seldom()
 RUNS = []  # the plan of each round so far
 SAID = set()
 MADE_BY = {}  # the batch that makes a result in this run

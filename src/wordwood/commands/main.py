@@ -15,7 +15,7 @@ from importlib import import_module
 
 from wordwood import commands
 from wordwood.errors import InputError
-from wordwood.machine import one_thread_a_library
+from wordwood.machine import collect_seldom, one_thread_a_library
 
 
 class _Version(argparse.Action):
@@ -41,8 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
 
     one_thread_a_library()  # as in the workflow's jobs, whose numbers a command must repeat
-    gc.set_threshold(50_000)  # importing the libraries would start dozens of collections,
-    atexit.register(gc.freeze)  # and unloading them a few more
+    collect_seldom()
+    atexit.register(gc.freeze)  # or unloading the libraries would start a few collections
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:

@@ -1,7 +1,6 @@
 """Run one job: `python -m wordwood.jobs SPEC`."""
 
 import argparse
-import gc
 import os
 import sys
 import time
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from wordwood import progress
 from wordwood.errors import InputError
-from wordwood.machine import one_thread_a_library, peak_memory, thread_count
+from wordwood.machine import collect_seldom, one_thread_a_library, peak_memory, thread_count
 
 
 def main() -> int:
@@ -28,7 +27,7 @@ def main() -> int:
         os.dup2(log.fileno(), 2)
     sys.stdout = sys.stderr
 
-    gc.set_threshold(50_000)  # importing NumPy would start dozens of collections
+    collect_seldom()
     from wordwood.jobs.stage import opened  # it loads NumPy, which reads those settings
 
     for leftover in args.spec.parent.glob(".*.partial"):
