@@ -6,21 +6,46 @@
 #ifndef WW_GATHER_H
 #define WW_GATHER_H
 
+#include <string.h>
+
 #include "trees/source.h"
 
+#define WW_CACHED_BYTES (1 << 18) /* rows of so many bytes stay in a core's own cache */
+#define WW_ROWS_AHEAD 8           /* how far ahead rows are prefetched */
+#define WW_PREFETCHED_BYTES 256   /* of each row; the CPU then fetches the rest faster by itself */
+
+typedef uint8_t ww_sixteen_bytes __attribute__((vector_size(16)));
+
+/* Four rows at a time share each load of a place. It may write three rows and 12 bytes past the end. */
 WW_INLINE void ww_gather(const ww_source *source, const int32_t *rows, int32_t n,
                          const int32_t *restrict places, int count, uint8_t *restrict out, int stride) {
-    /* Rows that are not in the cache are prefetched, as the loop alone keeps too few loads going. */
-    const int uncached = !source->places && source->span <= 32 * count && n * source->span > 1 << 18;
-    for (int32_t i = 0; i < n; i++, out += stride) {
-        const uint8_t *row = (const uint8_t *)source->data + ww_start(source, rows[i]);
-        if (uncached && i + 6 < n) {
-            const uint8_t *soon = (const uint8_t *)source->data + ww_start(source, rows[i + 6]);
-            for (int64_t line = 0; line < source->span + 63; line += 64) __builtin_prefetch(soon + line);
+#define EACH_ROW _Pragma("GCC unroll 4") for (int r = 0; r < 4; r++)
+    const ww_source local_source = *source; /* a copy, which stores of bytes cannot alias */
+    const uint8_t *data = source->data;
+    const int uncached = !source->places && source->span <= 32 * count && n * source->span > WW_CACHED_BYTES;
+    int32_t padded_places[64]; /* to a multiple of four */
+    for (int j = 0; j < ((count + 3) & ~3); j++) padded_places[j] = places[j < count ? j : 0];
+    for (int32_t i = 0; i < n; i += 4, out += 4 * stride) {
+        const uint8_t *row[4];
+        EACH_ROW row[r] = data + ww_start(&local_source, rows[i + r < n ? i + r : i]);
+        if (uncached && i + WW_ROWS_AHEAD + 4 <= n) EACH_ROW {
+            const uint8_t *soon = data + ww_start(&local_source, rows[i + WW_ROWS_AHEAD + r]);
+            for (int line = 0; line < WW_PREFETCHED_BYTES; line += 64)
+                if (line < local_source.span + 63) __builtin_prefetch(soon + line);
         }
-#pragma GCC unroll 4
-        for (int j = 0; j < count; j++) out[j] = row[places[j]];
+        /* A row's last 16 bytes may run into the next row, so they are written first. */
+        for (int first = (count - 1) & ~15; first >= 0; first -= 16) {
+            ww_sixteen_bytes picked[4] = {0};
+#pragma GCC unroll 16
+            for (int j = 0; j < 16; j++) {
+                if (j % 4 == 0 && first + j >= count) break;
+                const int64_t place = padded_places[first + j];
+                EACH_ROW picked[r][j] = row[r][place];
+            }
+            EACH_ROW memcpy(out + r * stride + first, picked + r, 16);
+        }
     }
+#undef EACH_ROW
 }
 
 #if defined(WW_X86)
