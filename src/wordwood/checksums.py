@@ -4,7 +4,7 @@ HDF5 leaves a *user block* free at the start of a file. A file is *sealed* once 
 checksum of its contents has been written there.
 """
 
-import hashlib
+import mmap
 import os
 from functools import lru_cache
 from typing import Any, BinaryIO
@@ -16,11 +16,19 @@ USER_BLOCK = 512  # bytes
 # a file is open for writing.
 SEALED_FROM = USER_BLOCK + 24
 _SEAL_PREFIX = b"wordwood xxh3 "
+_READ_AT_ONCE = 1 << 16
+# A larger file is mapped into memory for its checksum, in windows that add little to a job's size.
+_SMALLEST_MAPPED = 1 << 25
+_MAPPED_AT_ONCE = 1 << 24
 
 
 def checksum(stream: Any) -> int:
     """Return the checksum of a binary stream, from its present position to its end."""
-    return int(hashlib.file_digest(stream, xxhash.xxh3_64).hexdigest(), 16)
+    # `hashlib.file_digest` clears a new buffer for each file, which takes longer than a small file.
+    digest = xxhash.xxh3_64()
+    while part := stream.read(_READ_AT_ONCE):
+        digest.update(part)
+    return digest.intdigest()
 
 
 def file_checksum(path: str | os.PathLike[str]) -> str:
@@ -73,8 +81,21 @@ def _matches_its_seal(path: str, stamp: tuple[int, ...]) -> bool:
 
 
 def _compute_seal(stream: BinaryIO) -> bytes:
+    size = stream.seek(0, os.SEEK_END)
+    stream.flush()
     stream.seek(SEALED_FROM)
-    return b"%s%016x\n" % (_SEAL_PREFIX, checksum(stream))
+    value = _mapped_checksum(stream, size) if size >= _SMALLEST_MAPPED else checksum(stream)
+    return b"%s%016x\n" % (_SEAL_PREFIX, value)
+
+
+def _mapped_checksum(stream: BinaryIO, size: int) -> int:
+    """Return the `checksum` of a file's sealed part, several times faster, as nothing is copied."""
+    digest = xxhash.xxh3_64()
+    for start in range(0, size, _MAPPED_AT_ONCE):
+        length = min(_MAPPED_AT_ONCE, size - start)
+        with mmap.mmap(stream.fileno(), length, access=mmap.ACCESS_READ, offset=start) as window:
+            digest.update(memoryview(window)[max(0, SEALED_FROM - start) :])
+    return digest.intdigest()
 
 
 def _read_user_block(path: str | os.PathLike[str]) -> bytes:
