@@ -1,6 +1,7 @@
 """Ready features in every format, and the faults that are refused."""
 
 import gzip
+import hashlib
 import struct
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from wordwood import InputError
 from wordwood.datasets import arrays, attributes, vecs
 from wordwood.datasets.vector_digests import row_digests
 from wordwood.datasets.vectors import read_vectors
+from wordwood.native import simd
 
 COUNTS = np.random.default_rng(0).integers(0, 200, (30, 4))
 LABELS = ["NA", "007", "é, 1"] * 10
@@ -78,6 +80,18 @@ def test_values_stay_exact(plan, last, dtype):
     both = split.train.samples + split.test.samples
     assert matrix(both).dtype == dtype and np.array_equal(matrix(both)[30:], X)
     assert both.layout["signed"] == (last < 0) and split.train.samples.layout["dtype"] == "uint8"
+
+
+@pytest.mark.parametrize("path", simd.available())
+def test_a_digest_is_the_start_of_the_rows_sha256(path, monkeypatch):
+    monkeypatch.setenv("WORDWOOD_SIMD", path)
+    rng = np.random.default_rng(0)
+    # These lengths end at every place in a block, and lie on both sides of hashlib's share.
+    for n_features in [*range(1, 70), 255, 256, 1023, 1024]:
+        counts = rng.integers(2**16, size=(19, n_features)).astype("<u2")
+        for rows in (counts, counts + 0.5):
+            expected = b"".join(hashlib.sha256(row.tobytes()).digest()[:8] for row in rows)
+            assert row_digests(rows).tobytes() == expected
 
 
 def test_equal_rows_have_one_digest_in_any_type():

@@ -4,16 +4,33 @@ import hashlib
 
 import numpy as np
 
+from wordwood.datasets import _sha256
+from wordwood.native import simd
+
+HASHING_THREADS = 6  # One thread reads the rows, and cannot keep more than this many busy.
+_SHORTEST_UNLOCKED = 2048  # the bytes from which hashlib lets other threads run
+
 
 def row_digests(rows: np.ndarray) -> np.ndarray:
     """Return the digest of each row's values, which is the same in any type that holds them."""
     # Word counts, the usual case, are hashed as uint16, which takes a quarter of the time.
     with np.errstate(invalid="ignore"):
         counts = rows.astype("<u2", order="C")
-    are_counts = (counts == rows).all(axis=1).tolist()
+    if np.can_cast(rows.dtype, counts.dtype):
+        return _digests_of_bytes(counts)
+    are_counts = (counts == rows).all(axis=1)
     # Adding 0 turns -0 into 0.
-    doubles = counts if all(are_counts) else np.add(rows, 0.0, dtype="<f8", order="C")
-    digests = bytearray()
-    for as_counts, as_doubles, is_counts in zip(counts, doubles, are_counts, strict=True):
-        digests += hashlib.sha256(as_counts if is_counts else as_doubles).digest()[:8]
+    doubles = np.add(rows[~are_counts], 0.0, dtype="<f8", order="C")
+    digests = np.empty(len(rows), "<u8")
+    digests[are_counts] = _digests_of_bytes(counts[are_counts])
+    digests[~are_counts] = _digests_of_bytes(doubles)
+    return digests
+
+
+def _digests_of_bytes(rows: np.ndarray) -> np.ndarray:
+    """Return the first eight bytes of each row's SHA-256."""
+    messages = np.ascontiguousarray(rows).view(np.uint8)
+    if messages.shape[1] < _SHORTEST_UNLOCKED:
+        return _sha256.short_digests(messages, simd.chosen())
+    digests = b"".join(hashlib.sha256(message).digest()[:8] for message in messages)
     return np.frombuffer(digests, "<u8")

@@ -13,9 +13,10 @@ from wordwood.datasets.sbow import read_sbow
 from wordwood.datasets.table_files import is_table
 from wordwood.datasets.vector_digests import row_digests
 from wordwood.errors import InputError
+from wordwood.threads import threaded_map
 
 
-def read_vectors(samples: Samples) -> Iterator[np.ndarray]:
+def read_vectors(samples: Samples, threads: int = 1) -> Iterator[np.ndarray]:
     """Yield the samples' rows in order, as 2-D chunks of the type `layout["dtype"]`.
 
     A row that is no longer what the survey found is refused.
@@ -24,9 +25,10 @@ def read_vectors(samples: Samples) -> Iterator[np.ndarray]:
     for start, stop in pairwise([*file_starts, len(samples)]):
         path = samples.paths[samples.file[start]]
         position = start
-        for chunk in _read_rows(path, samples.row[start:stop], samples.layout):
+        chunks = _read_rows(path, samples.row[start:stop], samples.layout)
+        for chunk, digests in threaded_map(_with_digests, chunks, threads, pending_per_thread=1):
             surveyed_digests = samples.digests[position : position + len(chunk)]
-            if not np.array_equal(row_digests(chunk), surveyed_digests):
+            if not np.array_equal(digests, surveyed_digests):
                 raise changed_file_error(path)
             position += len(chunk)
             yield chunk
@@ -46,6 +48,10 @@ def file_chunks(path: str, layout: Mapping[str, Any]) -> Iterator[np.ndarray]:
     raise InputError(
         f"{path}: vectors come as .npz, .h5, .csv, .tsv, .xlsx, .fvecs, .ivecs or .bvecs"
     )
+
+
+def _with_digests(chunk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return chunk, row_digests(chunk)
 
 
 def _read_rows(path: str, rows: np.ndarray, layout: Mapping[str, Any]) -> Iterator[np.ndarray]:

@@ -10,6 +10,7 @@ from wordwood.config import grid
 from wordwood.datasets.caches import survey_cache
 from wordwood.datasets.catalogue import Catalogue
 from wordwood.datasets.listing import Listing
+from wordwood.datasets.vector_digests import HASHING_THREADS
 from wordwood.errors import InputError
 from wordwood.features.descriptor_supply import descriptor_shortage
 from wordwood.features.encoder_plans import LISTING_BYTES, PlannedEncoder, plan_encoder
@@ -34,6 +35,7 @@ from wordwood.jobs.stage import settings_of
 _CHUNK_BYTES = 32 * CHUNK_VALUES  # a chunk of doubles, in a few copies
 _PICK_SECONDS = 1e-5  # for each sample that is looked through
 _COPY_SECONDS = 1e-7  # for each value of a ready vector
+_THREADED_COPY_SECONDS = 2
 
 # Screening only ranks the candidates, so it learns its words from less.
 _SCREENING_DESCRIPTORS = 20_000
@@ -235,9 +237,9 @@ def _plan_copy(listing: Listing) -> Artefact:
     memory = 2 * _CHUNK_BYTES + LISTING_BYTES * n_samples
     n_values = n_samples * listing.samples.layout["n_features"]
     value_bytes = np.dtype(listing.samples.layout["dtype"]).itemsize
-    needs = Needs(
-        1, memory, _COPY_SECONDS * n_values, margin=2 * _CHUNK_BYTES, disk=value_bytes * n_values
-    )
+    seconds = _COPY_SECONDS * n_values
+    threads = HASHING_THREADS if seconds > _THREADED_COPY_SECONDS else 1
+    needs = Needs(threads, memory, seconds, margin=2 * _CHUNK_BYTES, disk=value_bytes * n_values)
     return Artefact(CopyVectors(samples=listing), listing.dataset, listing.name, needs=needs)
 
 

@@ -15,4 +15,4 @@ class CopyVectors(Stage, rule="vectors", output="features.h5"):
 
     def run(self, job: Job) -> None:
         samples = Samples.load(self.samples)
-        write_features(job.output, samples, read_vectors(samples))
+        write_features(job.output, samples, read_vectors(samples, job.threads))

@@ -1,0 +1,3 @@
+import numpy as np
+
+def short_digests(messages: np.ndarray, simd: int) -> np.ndarray: ...
