@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from wordwood.ridge import equations, fitting, held_out
+from wordwood.ridge import equations, fitting, held_out, inverses
 from wordwood.ridge.fitting import fit_ridge
 from wordwood.ridge.problem import RidgeProblem
 
@@ -43,7 +43,16 @@ def fit_with_held_out(data, penalties, **options):
     return fit, data[0] @ fit.coefficients + fit.intercepts + shifts
 
 
-@pytest.mark.parametrize("penalties", [PENALTIES, [3]], ids=["eigenvectors", "cholesky"])
+@pytest.fixture(params=["whole", "in tiles"])
+def either_factorisation(request, monkeypatch):
+    if request.param == "in tiles":
+        monkeypatch.setattr(inverses, "_TILE", 7)
+        for module in (inverses, equations):
+            monkeypatch.setattr(module, "MOST_EQUATIONS_FOR_LAPACK", 4)
+
+
+@pytest.mark.usefixtures("either_factorisation")
+@pytest.mark.parametrize("penalties", [PENALTIES, [3]], ids=["several", "one"])
 @pytest.mark.parametrize("n_features", [5, 40, 90, 1100])
 @pytest.mark.parametrize("most_in_group", [1, 6])
 def test_the_fit_its_penalty_and_its_held_out_predictions(penalties, n_features, most_in_group):
@@ -101,6 +110,26 @@ def test_many_long_rows_give_the_mean_of_blocks_with_exact_held_out_predictions(
         np.testing.assert_allclose(predictions[left_out], expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("best", range(7))
+def test_a_large_system_finds_the_best_penalty_without_trying_all(best):
+    tried = set()
+
+    def error_of(penalty):
+        tried.add(penalty)
+        return np.inf if penalty < best else penalty  # as if the smaller could not be factorised
+
+    assert fitting._descend(range(7), error_of) == best
+    assert len(tried) < 7
+
+
+def test_a_penalty_that_rounding_swamps_is_passed_over(monkeypatch):
+    monkeypatch.setattr(equations, "MOST_EQUATIONS_FOR_LAPACK", 4)
+    rows, targets, weights, groups = draw(20, 1100)
+    twice = np.tile(rows, (2, 1)), np.tile(targets, (2, 1)), np.tile(weights, 2), np.tile(groups, 2)
+    assert fit_ridge(problem_of(*twice), [1e-30, 1e-20, 100]).penalty == 100
+
+
+@pytest.mark.usefixtures("either_factorisation")
 @pytest.mark.parametrize("shape", [(150, 70), (70, 150)])
 def test_threads_change_no_bit(shape, monkeypatch):
     monkeypatch.setattr(equations, "_TILE", 32)

@@ -1,4 +1,4 @@
-"""The normal equations of a ridge regression, factorised once for all its penalties.
+"""The normal equations of a ridge regression, and their factorisation.
 
 Let X and Y be the rows and targets, centred on their weighted means, with each row multiplied by
 the square root of its weight. The coefficients for a penalty λ are then either of
@@ -6,9 +6,8 @@ the square root of its weight. The coefficients for a penalty λ are then either
     primal:  (XᵀX + λI)⁻¹ XᵀY    one equation for each feature
     dual:    Xᵀ (XXᵀ + λI)⁻¹ Y   one equation for each row
 
-Both inverses are kept as B diag(scales) Bᵀ. For several penalties, B holds the eigenvectors and
-only the scales depend on λ. For a single penalty, a Cholesky factor is several times cheaper.
-So for long rows the eigenvectors are in single precision, and serve only to choose the penalty.
+Both inverses are kept as B diag(scales) Bᵀ, as `inverses` describes. For long rows, those that only
+serve to choose the penalty are in single precision.
 """
 
 from abc import ABC, abstractmethod
@@ -17,9 +16,9 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
-import scipy  # It loads `linalg` at the first use, so a planner that imports this never does.
 
 from wordwood.progress import track
+from wordwood.ridge.inverses import MOST_EQUATIONS_FOR_LAPACK, CholeskyInverse, EigenInverse
 from wordwood.ridge.problem import RidgeProblem, row_chunks, runs_of_rows
 from wordwood.threads import threaded_map
 
@@ -29,41 +28,6 @@ _MOST_FEATURES_IN_DOUBLES = 1024
 _TILE = 512  # the side of the part of a Gram matrix that a thread computes
 _ROWS_PER_UPDATE = 2048
 _TARGET_ROWS_AT_ONCE = 256
-
-
-class _EigenInverse:
-    """The inverses of a Gram matrix plus any penalty."""
-
-    def __init__(self, gram: np.ndarray) -> None:
-        # LAPACK works in place on the transpose, in which the filled triangle is the upper one.
-        eigenvalues, self.basis = scipy.linalg.eigh(
-            gram.T, lower=False, overwrite_a=True, check_finite=False, driver="evd"
-        )
-        self._eigenvalues = eigenvalues.clip(0)
-
-    def scales(self, penalty: float) -> np.ndarray:
-        return 1 / (self._eigenvalues + penalty)
-
-    def solve(self, penalty: float, right_side: np.ndarray) -> np.ndarray:
-        return self.basis @ (self.scales(penalty)[:, None] * (self.basis.T @ right_side))
-
-
-class _CholeskyInverse:
-    """The inverse of a Gram matrix plus one penalty."""
-
-    def __init__(self, gram: np.ndarray, penalty: float) -> None:
-        gram[np.diag_indices_from(gram)] += penalty
-        self._factor = scipy.linalg.cholesky(gram.T, overwrite_a=True, check_finite=False)
-
-    @cached_property
-    def basis(self) -> np.ndarray:
-        return scipy.linalg.lapack.dtrtri(self._factor)[0]
-
-    def scales(self, penalty: float) -> np.ndarray:
-        return np.ones(len(self._factor))
-
-    def solve(self, penalty: float, right_side: np.ndarray) -> np.ndarray:
-        return scipy.linalg.cho_solve((self._factor, False), right_side, check_finite=False)
 
 
 class Equations(ABC):
@@ -80,11 +44,12 @@ class Equations(ABC):
     identity: int
     _centre: np.ndarray  # the weighted mean row
     _right_side: np.ndarray
-    _inverse: _EigenInverse | _CholeskyInverse
-    _precise_gram: np.ndarray | None = None  # kept while the inverse is in single precision
+    _inverse: EigenInverse | CholeskyInverse
+    _precise_gram: np.ndarray | None = None  # kept until the penalty is settled
 
-    def __init__(self, problem: RidgeProblem) -> None:
+    def __init__(self, problem: RidgeProblem, threads: int) -> None:
         self.problem = problem
+        self._threads = threads
         self.dtype = np.float64 if problem.n_features <= _MOST_FEATURES_IN_DOUBLES else np.float32
         self.root_weights = np.sqrt(problem.weights)
         self._total_weight = problem.weights.sum()
@@ -97,13 +62,24 @@ class Equations(ABC):
         """Return these rows of Y."""
         return (self.problem.targets(rows) - self._mean_target) * self.root_weights[rows, None]
 
+    @property
+    def takes_one_penalty_at_a_time(self) -> bool:
+        """Whether the system is so large that each penalty needs a call of `try_out`."""
+        return len(self._right_side) > MOST_EQUATIONS_FOR_LAPACK
+
+    def try_out(self, penalty: float) -> None:
+        """Factorise for this penalty alone, or raise a LinAlgError if rounding swamps it."""
+        assert self._precise_gram is not None
+        self._forget_inverse()
+        gram = self._precise_gram.astype(self.dtype)
+        self._inverse = CholeskyInverse(gram, penalty, self._threads)
+
     def settle_on(self, penalty: float) -> None:
         """Make all that follows precise for this penalty. No other can be used afterwards."""
         if self._precise_gram is None:
             return
-        for name in ("_inverse", "_basis", "targets_in_basis"):
-            vars(self).pop(name, None)
-        self._inverse = _CholeskyInverse(self._precise_gram, penalty)
+        self._forget_inverse()
+        self._inverse = CholeskyInverse(self._precise_gram, penalty, self._threads)
         self._precise_gram = None
 
     def solve(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
@@ -114,8 +90,7 @@ class Equations(ABC):
     @cached_property
     def targets_in_basis(self) -> np.ndarray:
         """ZᵀY, from which the residuals of any penalty follow."""
-        basis = self._inverse.basis
-        return basis.T @ self._right_side.astype(basis.dtype, copy=False)
+        return self._inverse.times_basis(self._right_side.T).T
 
     @abstractmethod
     def in_basis(self, rows: np.ndarray) -> np.ndarray:
@@ -134,12 +109,18 @@ class Equations(ABC):
 
     def _factorise(self, gram: np.ndarray, penalties: Sequence[float]) -> None:
         if len(penalties) == 1:
-            self._inverse = _CholeskyInverse(gram, penalties[0])
-        elif self.dtype == gram.dtype:
-            self._inverse = _EigenInverse(gram)
-        else:
-            self._inverse = _EigenInverse(gram.astype(self.dtype))
+            self._inverse = CholeskyInverse(gram, penalties[0], self._threads)
+        elif self.takes_one_penalty_at_a_time:
             self._precise_gram = gram
+        elif self.dtype == gram.dtype:
+            self._inverse = EigenInverse(gram)
+        else:
+            self._inverse = EigenInverse(gram.astype(self.dtype))
+            self._precise_gram = gram
+
+    def _forget_inverse(self) -> None:
+        for name in ("_inverse", "targets_in_basis"):
+            vars(self).pop(name, None)
 
 
 class PrimalEquations(Equations):
@@ -148,7 +129,7 @@ class PrimalEquations(Equations):
     identity = 1
 
     def __init__(self, problem: RidgeProblem, penalties: Sequence[float], threads: int) -> None:
-        super().__init__(problem)
+        super().__init__(problem, threads)
         scatter = np.zeros((problem.n_features, problem.n_features))
         self._right_side = np.zeros((problem.n_features, problem.n_outputs))
         row_sum = np.zeros(problem.n_features)
@@ -168,13 +149,9 @@ class PrimalEquations(Equations):
             scatter[rows] -= np.outer(row_sum[rows], self._centre)
         self._factorise(scatter, penalties)
 
-    @cached_property
-    def _basis(self) -> np.ndarray:
-        return self._inverse.basis.astype(self.dtype, copy=False)
-
     def in_basis(self, rows: np.ndarray) -> np.ndarray:
         centred = self.problem.features(rows) - self._centre.astype(self.dtype)
-        projected = centred.astype(self.dtype, copy=False) @ self._basis
+        projected = self._inverse.times_basis(centred.astype(self.dtype, copy=False))
         return projected * self.root_weights[rows, None]
 
     def residual_scales(self, penalty: float) -> np.ndarray:
@@ -193,7 +170,7 @@ class DualEquations(Equations):
     identity = 0
 
     def __init__(self, problem: RidgeProblem, penalties: Sequence[float], threads: int) -> None:
-        super().__init__(problem)
+        super().__init__(problem, threads)
         self._rows = np.empty((len(problem), problem.n_features), self.dtype)
         row_sum = np.zeros(problem.n_features)
         for rows in row_chunks(*self._rows.shape):
@@ -215,7 +192,7 @@ class DualEquations(Equations):
         self._factorise(gram, penalties)
 
     def in_basis(self, rows: np.ndarray) -> np.ndarray:
-        return self._inverse.basis[rows]
+        return self._inverse.rows_of_basis(rows)
 
     def residual_scales(self, penalty: float) -> np.ndarray:
         return penalty * self._inverse.scales(penalty)

@@ -1,6 +1,8 @@
 """Fits a ridge regression of any size, with the penalty that has the least held-out error."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +76,7 @@ def _can_hold_out(problem: RidgeProblem) -> bool:
 def _best_penalty(equations: Equations, penalties: Sequence[float], threads: int) -> float:
     """Return the penalty with the least held-out squared error, on evenly spaced groups.
 
+    A large system tries only as many penalties as it takes to find one that beats its neighbours.
     If there is only one group, nothing can be held out, and the middle penalty is returned.
     """
     problem = equations.problem
@@ -84,10 +87,39 @@ def _best_penalty(equations: Equations, penalties: Sequence[float], threads: int
     n_judged = min(n_groups, max(2, n_groups * MOST_JUDGED_ROWS // len(problem)))
     judged_groups = np.linspace(0, n_groups - 1, n_judged).round()
     judged = np.flatnonzero(np.isin(groups, judged_groups))
+    if not equations.takes_one_penalty_at_a_time:
+        return penalties[int(_held_out_errors(equations, penalties, judged, threads).argmin())]
+
+    def error_of(penalty: float) -> float:
+        try:
+            equations.try_out(penalty)
+        except np.linalg.LinAlgError:
+            return math.inf
+        return _held_out_errors(equations, [penalty], judged, threads)[0]
+
+    return _descend(sorted(penalties), cache(error_of))
+
+
+def _held_out_errors(
+    equations: Equations, penalties: Sequence[float], rows: np.ndarray, threads: int
+) -> np.ndarray:
     errors = np.zeros(len(penalties))
-    for batch in residuals(equations, penalties, judged, threads):
+    for batch in residuals(equations, penalties, rows, threads):
         errors += np.square(batch.held_out).sum(axis=(1, 2))
-    return penalties[int(errors.argmin())]
+    return errors
+
+
+def _descend(penalties: Sequence[float], error_of: Callable[[float], float]) -> float:
+    """Step from the middle of the ascending penalties to a neighbour, until neither errs less."""
+    place = len(penalties) // 2
+    # A penalty that is too small to factorise with has an infinite error, and so may the next.
+    while place + 1 < len(penalties) and error_of(penalties[place + 1]) <= error_of(
+        penalties[place]
+    ):
+        place += 1
+    while place > 0 and error_of(penalties[place - 1]) < error_of(penalties[place]):
+        place -= 1
+    return penalties[place]
 
 
 def _write_shifts(

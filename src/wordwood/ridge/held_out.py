@@ -38,7 +38,8 @@ def residuals(
             large.append(batch)
         else:
             direct.append(batch)
-    _ = equations.targets_in_basis  # computed once, before the threads need it
+    # What these two calls compute and keep is then ready before the threads need it.
+    _ = equations.targets_in_basis, equations.in_basis(rows[:1])
     yield from threaded_map(lambda batch: _of_groups(equations, penalties, batch), direct, threads)
     for batch in large:
         yield from _of_large_group(equations, penalties, batch[0])
