@@ -33,6 +33,7 @@ from wordwood.study.selection import FUSION, Select
 from wordwood.study.validation import Validation, validation_for
 from wordwood.targets import target_kind
 
+_MOST_REVIEWED_ON_ONE_THREAD = 5000  # samples
 _DRAWING_THREADS = 4  # a heat map takes 49 predictions, and all later jobs wait for it
 SCREENING_SAMPLES = 200
 SCREENING_CLASSES = 20
@@ -382,7 +383,9 @@ def _review_job(chosen: Candidate, validation: Validation) -> Artefact:
     scoring = chosen.cell.scoring  # the job scores some images, to measure the model's noise
     memory = 8e8 + 1000 * n_samples + scoring.bytes
     seconds = 10 + 3e-4 * n_samples + 100 * scoring.seconds
-    threads = ALL_CORES if training_set.holds == "patches" else 1  # to encode those images again
+    # Threads pay for encoding such images again, and for comparing many samples.
+    is_long = training_set.holds == "patches" or n_samples > _MOST_REVIEWED_ON_ONE_THREAD
+    threads = ALL_CORES if is_long else 1
     needs = Needs(threads, memory, seconds)
     return Artefact(stage, split.dataset, "best", section="review", needs=needs)
 

@@ -143,11 +143,10 @@ def write_audit(
 
 def _fit_calibration(classifier: Classifier, held_out: ScoredSamples) -> Calibration:
     subset = held_out.class_scores.fitting_subset
-    scores = [
-        classifier.scores(held_out.sketches(chunk), held_out.groups[chunk])
-        for chunk in held_out.chunks(subset)
-    ]
-    return Calibration.fit(np.concatenate(scores), held_out.samples.targets[subset])
+    scores = held_out.map_chunks(
+        lambda chunk: classifier.scores(held_out.sketches(chunk), held_out.groups[chunk]), subset
+    )
+    return Calibration.fit(np.concatenate(list(scores)), held_out.samples.targets[subset])
 
 
 def _audit_columns(
@@ -161,7 +160,8 @@ def _audit_columns(
     suggested = np.empty(len(samples), int)
     probability = np.empty(len(samples))
     label_probability = np.empty(len(samples))
-    for chunk in scored.chunks():
+
+    def audit_chunk(chunk: np.ndarray) -> None:
         logs = [calibration.log_probabilities(class_scores.scores[chunk])]
         if classifiers:
             sketches = scored.sketches(chunk)
@@ -174,6 +174,8 @@ def _audit_columns(
         probability[chunk] = probabilities.max(axis=1)
         label_probability[chunk] = probabilities[np.arange(len(chunk)), label_columns]
 
+    for _ in scored.map_chunks(audit_chunk):
+        pass
     class_names = csv_fields(samples.classes)
     columns = {
         "image": csv_fields(samples.names()),

@@ -55,7 +55,7 @@ class Review(Stage, rule="review", output=REVIEW_FILE):
         # Here, as SciPy would slow every short job that imports this module.
         from wordwood.study.label_audit import write_audit
 
-        held_out, test = self._held_out_samples(), self._test_samples()
+        held_out, test = self._held_out_samples(job.threads), self._test_samples(job.threads)
         if target_kind(held_out.samples.classes, held_out.samples.layout).learns_defects:
             reference = TrainingReference.choose(held_out.features) if held_out.features else None
             least_margin = self._least_margin(held_out, job.threads)
@@ -82,16 +82,16 @@ class Review(Stage, rule="review", output=REVIEW_FILE):
     def is_complete(self, output: Path) -> bool:
         return is_nonempty(output) and is_nonempty(output.with_name(AUDIT))
 
-    def _held_out_samples(self) -> ScoredSamples:
+    def _held_out_samples(self, threads: int) -> ScoredSamples:
         folds = HeldOut(self.held, self.evaluations)
         scores = ClassScores.read_chosen(folds.files, self.fused)
         features = self._rows_to_review(self.train) if self.train else None
-        return ScoredSamples(folds.samples, scores, features)
+        return ScoredSamples(folds.samples, scores, features, threads)
 
-    def _test_samples(self) -> ScoredSamples:
+    def _test_samples(self, threads: int) -> ScoredSamples:
         features = self._rows_to_review(self.test) if self.train else None
         samples = features.samples if features else Samples.load(self.test)
-        return ScoredSamples(samples, ClassScores.read([self.tested]), features)
+        return ScoredSamples(samples, ClassScores.read([self.tested]), features, threads)
 
     def _rows_to_review(self, features: Input) -> FeatureMatrix:
         return _rows_to_review(features, self.norm, self.patch_values)
@@ -173,11 +173,11 @@ def _held_out_distances(
 ) -> np.ndarray:
     if reference is None:
         return np.zeros(len(indices))
-    distances = [
-        reference.held_out_distances(held_out.sketches(chunk), held_out.groups[chunk])
-        for chunk in held_out.chunks(indices)
-    ]
-    return np.concatenate(distances)
+
+    def distances_of(chunk: np.ndarray) -> np.ndarray:
+        return reference.held_out_distances(held_out.sketches(chunk), held_out.groups[chunk])
+
+    return np.concatenate(list(held_out.map_chunks(distances_of, indices)))
 
 
 def measure_reviewer(reviewer: Reviewer, held_out: PassingAnswers, test: ScoredSamples) -> State:

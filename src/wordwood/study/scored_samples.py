@@ -1,9 +1,9 @@
 """A model's stored scores for some samples, together with those samples and their features."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -16,11 +16,15 @@ from wordwood.methods.fusion.centring import centred
 from wordwood.models.calibration import Calibration
 from wordwood.models.familiarity import sketched
 from wordwood.store import StrPath
+from wordwood.threads import threaded_map
 
 MAX_FITTED_SAMPLES = 10_000
 _MOST_SKETCHES_KEPT = 5000  # a review passes over them several times; each takes up to 8 kB
 _VALUES_AT_ONCE = 2_000_000
 _ROWS_AT_ONCE = 512
+_MOST_THREADS = 6  # each holds a few copies of a chunk
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,7 @@ class ScoredSamples:
     samples: Samples
     class_scores: ClassScores
     features: FeatureMatrix | None  # it may hold other samples too; None for a model of raw images
+    threads: int = 1  # that work on its chunks
 
     @cached_property
     def groups(self) -> np.ndarray:
@@ -112,11 +117,20 @@ class ScoredSamples:
 
     @cached_property
     def _all_sketches(self) -> np.ndarray:
-        return np.concatenate([self._read_sketches(chunk) for chunk in self.chunks()])
+        return np.concatenate(list(self.map_chunks(self._read_sketches)))
 
     def _read_sketches(self, indices: np.ndarray) -> np.ndarray:
         assert self.features is not None
         return sketched(self.features.read(self._feature_rows[indices]))
+
+    def map_chunks(
+        self, work: Callable[[np.ndarray], T], indices: np.ndarray | None = None
+    ) -> Iterator[T]:
+        """Yield the result of `work` for each of the `chunks`, computed on threads."""
+        chunks = list(self.chunks(indices))
+        yield from map(work, chunks[:1])  # What all chunks share is then computed only once.
+        threads = min(self.threads, _MOST_THREADS)
+        yield from threaded_map(work, chunks[1:], threads, pending_per_thread=1)
 
     def chunks(self, indices: np.ndarray | None = None) -> Iterator[np.ndarray]:
         """Yield `indices`, or those of all samples, in parts that take little memory."""
