@@ -169,6 +169,15 @@ def test_a_forest_is_a_prefix_and_a_cut_of_a_larger_one(numeric, bootstrap):
         np.testing.assert_array_equal(cut_totals[:, :4], small_totals[:, :4])  # but for the times
 
 
+def test_a_cut_sums_the_leaves_of_thousands_of_classes():
+    rng = np.random.default_rng(0)
+    y = rng.permutation(10_000) % 9000
+    trees, _ = forest(rng.normal(size=(len(y), 3)), y, None, 3, 1, range(1), True)
+    root = trees.cut(0)
+    np.testing.assert_array_equal(root.key, np.arange(9000))
+    np.testing.assert_array_equal(root.weight, np.bincount(y))
+
+
 def test_bootstrap_draws_about_two_thirds_of_the_rows():
     X = np.random.default_rng(0).normal(size=(1000, 3))
     trees, _ = forest(X, np.arange(1000), None, 3, 1, range(1), True, bootstrap=True)

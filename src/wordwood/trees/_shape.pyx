@@ -89,7 +89,8 @@ def merge_leaves(
 
     A range that `was_split` holds the entries of several old leaves, so its equal keys are summed.
     """
-    cdef Py_ssize_t leaf, entry, word, first_entry, n_entries = 0, n_leaves = starts.shape[0] - 1
+    cdef Py_ssize_t leaf, entry, group, word, first_entry, n_entries = 0
+    cdef Py_ssize_t n_leaves = starts.shape[0] - 1
     cdef int32_t k
     max_entries = min(key.shape[0], n_leaves * n_keys)
     sizes = np.empty(n_leaves, np.int32)
@@ -97,7 +98,10 @@ def merge_leaves(
     weights = np.empty(max_entries)
     cdef int32_t[::1] new_size = sizes, new_key = keys
     cdef double[::1] new_weight = weights, total = np.zeros(n_keys)
-    cdef uint64_t[::1] present = np.zeros((n_keys + 63) // 64, np.uint64)  # a bit for each key
+    # `present` has a bit for each key, and `used` has a bit for each word of `present`.
+    cdef uint64_t[::1] present = np.zeros((n_keys + 63) // 64, np.uint64)
+    cdef uint64_t[::1] used = np.zeros((present.shape[0] + 63) // 64, np.uint64)
+    cdef uint64_t used_words
     with nogil:
         for leaf in range(n_leaves):
             first_entry = n_entries
@@ -106,10 +110,15 @@ def merge_leaves(
                     k = key[entry]
                     total[k] += weight[entry]
                     present[k >> 6] |= (<uint64_t> 1) << (k & 63)
-                for word in range(present.shape[0]):
-                    while present[word]:
+                    used[k >> 12] |= (<uint64_t> 1) << (k >> 6 & 63)
+                for group in range(used.shape[0]):
+                    used_words = used[group]
+                    used[group] = 0
+                    while used_words:
+                        word = 64 * group + __builtin_ctzll(used_words)
                         k = 64 * word + __builtin_ctzll(present[word])
                         present[word] &= present[word] - 1
+                        used_words &= used_words - (present[word] == 0)
                         new_key[n_entries] = k
                         new_weight[n_entries] = total[k]
                         total[k] = 0

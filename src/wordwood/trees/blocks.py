@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,8 +23,8 @@ from wordwood.trees.trees import Trees, importances
 BLOCK = Format("trees")
 # A forest whose files are smaller than this is kept in memory. A larger one is read at each use.
 HELD_BYTES = 32e6
-# The files are read one after another, which keeps no more threads than this busy.
-CUTTING_THREADS = 3
+# Each of these threads holds a block in memory. HDF5 reads for one at a time, so more gain little.
+CUTTING_THREADS = 6
 
 T = TypeVar("T")
 
@@ -98,6 +98,13 @@ class ForestTotals:
         return ForestTotals(self.nbytes + other.nbytes, gains)
 
 
+class _Share(NamedTuple):
+    """A block's file, and how many of its trees a forest takes."""
+
+    path: StrPath
+    n_trees: int
+
+
 @dataclass(frozen=True)
 class Blocks:
     """A forest on disk: the first `n_trees` of these block files, cut at `depth`."""
@@ -110,30 +117,34 @@ class Blocks:
 
     def __iter__(self) -> Iterator[Trees]:
         """Yield the forest's trees, reading one file at a time."""
-        return map(self._cut, self._uncut())
+        return map(self._read, self._shares())
 
     def apply(self, work: Callable[[Trees], T], threads: int) -> Iterator[T]:
-        """Yield the result of `work` for each block in order. Threads cut the blocks and do it."""
+        """Yield `work`'s result for each block in order. Threads read the blocks and do it."""
         threads = min(threads, CUTTING_THREADS, len(self.paths))
         return threaded_map(
-            lambda trees: work(self._cut(trees)), self._uncut(), threads, pending_per_thread=1
+            lambda share: work(self._read(share)), self._shares(), threads, pending_per_thread=1
         )
 
-    def _cut(self, trees: Trees) -> Trees:
-        return trees if self.depth is None else trees.cut(self.depth)
-
-    def _uncut(self) -> Iterator[Trees]:
+    def _shares(self) -> Iterator[_Share]:
         n_remaining = self.n_trees
         for path in self.paths:
             with BLOCK.open(path) as file:
-                trees = Trees.from_state(get(file["trees"]), self.n_features, self.n_classes)
-                trees = trees.between(0, n_remaining)
-                n_remaining -= len(trees)
+                n_taken = min(n_remaining, len(file["levels"]))
+                n_remaining -= n_taken
                 if n_remaining and path == self.paths[-1]:
                     raise ValueError(f"{n_remaining} trees are missing")
-            yield trees
+            yield _Share(path, n_taken)
             if n_remaining == 0:
                 return
+
+    def _read(self, share: _Share) -> Trees:
+        with BLOCK.open(share.path) as file:
+            trees = Trees.from_state(get(file["trees"]), self.n_features, self.n_classes)
+            if len(trees) < share.n_trees:
+                raise ValueError(f"{share.n_trees - len(trees)} trees are missing")
+        trees = trees.between(0, share.n_trees)
+        return trees if self.depth is None else trees.cut(self.depth)
 
     @property
     def small(self) -> bool:
