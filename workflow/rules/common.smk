@@ -131,7 +131,11 @@ def small_jobs(wildcards):
 
 def memory_mb(wildcards, attempt):
     """Ask for 500 MB for Python, and a quarter more than the estimate. A retry doubles that."""
-    first_attempt = 500 + 1.25 * spec(wildcards)["needs"]["bytes"] / 1e6
+    needs = spec(wildcards)["needs"]
+    own_bytes = needs["bytes"]
+    if IS_MAIN_PROCESS and machine().local:
+        own_bytes -= needs.get("shared", 0)  # The jobs of one machine share a mapped file's pages.
+    first_attempt = 500 + 1.25 * own_bytes / 1e6
     return math.ceil(first_attempt * 2 ** (attempt - 1))
 
 

@@ -35,6 +35,7 @@ class Needs:
     margin: float = 0
     disk: float = 0  # the bytes of the result
     remedy: str = ""  # how the user can lower `bytes`, if there is a particular way
+    shared: float = 0  # the part of `bytes` that is a mapped file, which like jobs hold only once
 
 
 @dataclass(eq=False)

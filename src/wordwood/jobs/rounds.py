@@ -1,6 +1,6 @@
 """A round is the part of a run that can be planned from the results that exist at its start."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,8 @@ from wordwood.jobs.batches import Batch
 from wordwood.jobs.integrity import Status, inspect_result, mark_unfinished
 from wordwood.jobs.schedule import pending
 from wordwood.jobs.stage import Input, Job, Stage
+
+_STARTING_SECONDS = 0.3  # of a job's process
 
 
 class EndRound(Stage, rule="round", output="done.json"):
@@ -141,7 +143,7 @@ class Round:
         return folder in self._folders_with_output
 
     def count_ready_with(self, folder: Path) -> int:
-        """Count the jobs with the stage and inputs of this folder's job, itself among them."""
+        """Estimate how many jobs as long as this folder's can run beside it, itself among them."""
         return self._counts_of_siblings.get(folder, 1)
 
     @cached_property
@@ -185,10 +187,19 @@ class Round:
 
     @cached_property
     def _counts_of_siblings(self) -> dict[Path, int]:
-        """For each job's folder, the number of jobs with the same rule and the same inputs."""
-        rule_and_inputs = {}
+        """For each job's folder, the work of its rule at its level, in units of its own work."""
+        totals: dict[tuple[str, str, int], float] = defaultdict(float)
         for job in self._started_jobs:
-            input_paths = tuple(parent.path for parent in job.parents)
-            rule_and_inputs[job.path.parent] = job.stage.RULE, input_paths
-        counts = Counter(rule_and_inputs.values())
-        return {folder: counts[key] for folder, key in rule_and_inputs.items()}
+            totals[_kind_of(job)] += _work_of(job)
+        return {
+            job.path.parent: round(totals[_kind_of(job)] / _work_of(job))
+            for job in self._started_jobs
+        }
+
+
+def _kind_of(job: Artefact) -> tuple[str, str, int]:
+    return job.dataset, job.stage.RULE, job.level
+
+
+def _work_of(job: Artefact) -> float:
+    return _STARTING_SECONDS + job.needs.seconds

@@ -6,6 +6,7 @@ branch. Both average over the trees. nodes.py describes the shape of a tree.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,8 +15,10 @@ from wordwood.methods.ecbnd import _single_branch
 from wordwood.methods.ecbnd.nodes import tree_nodes
 from wordwood.methods.ecbnd.platt import logistic
 from wordwood.methods.svm.bank import SvmBank
+from wordwood.methods.svm.binary_svms import BinarySvms
 from wordwood.models.model import Model
 from wordwood.store import State
+from wordwood.threads import threaded_map
 
 VARIANTS = ("sb", "fba")
 
@@ -47,30 +50,27 @@ class Dichotomies(Model):
         totals = np.zeros((len(data), self.n_outputs))
         for batch, inputs in self.bank.input_batches(data, threads):
             if self.variant == "fba":
-                self._add_probabilities(inputs, totals[batch])
+                self._add_probabilities(inputs, totals[batch], threads)
             else:
                 self._add_votes(inputs, totals[batch], threads)
         return totals / self.n_trees
 
-    def _add_probabilities(self, inputs: np.ndarray, totals: np.ndarray) -> None:
-        """Add each tree's probability of each class to `totals`."""
-        n_classes = self.n_outputs
-        n_nodes = n_classes - 1
-        nodes = list(tree_nodes(n_classes))
-        inputs = np.asfortranarray(inputs, float)  # or else each tree would make this copy
-        for tree, order in enumerate(self.orders):
-            tree_svms = slice(tree * n_nodes, (tree + 1) * n_nodes)
-            decisions = self.bank.svms[tree_svms].decision_function(inputs)
-            slopes, offsets = self.sigmoids[tree_svms].T
-            first_half_probability = logistic((decisions * slopes + offsets).T)
+    @cached_property
+    def _svms_by_tree(self) -> list[BinarySvms]:
+        n_nodes = self.n_outputs - 1
+        firsts = range(0, len(self.bank.svms), n_nodes)
+        return [self.bank.svms[first : first + n_nodes] for first in firsts]
 
-            # The probability of reaching a node is kept at the node's first leaf. Each node shares
-            # it out between its two halves, so that in the end each leaf holds its own.
-            reach = np.ones((n_classes, len(inputs)))
-            for index, (low, middle, _) in enumerate(nodes):
-                reach[middle] = reach[low] * (1 - first_half_probability[index])
-                reach[low] *= first_half_probability[index]
-            totals[:, order] += reach.T
+    def _add_probabilities(self, inputs: np.ndarray, totals: np.ndarray, threads: int) -> None:
+        """Add each tree's probability of each class to `totals`."""
+        inputs = np.asfortranarray(inputs, float)  # or else each tree would make this copy
+        sigmoids_by_tree = self.sigmoids.reshape(self.n_trees, -1, 2)
+        trees = list(zip(self._svms_by_tree, sigmoids_by_tree, strict=True))
+        by_tree = threaded_map(
+            lambda tree: _leaf_probabilities(*tree, inputs), trees, threads, pending_per_thread=1
+        )
+        for order, probabilities in zip(self.orders, by_tree, strict=True):
+            totals[:, order] += probabilities
 
     def _add_votes(self, inputs: np.ndarray, totals: np.ndarray, threads: int) -> None:
         """Add 1 to `totals` for the class that each tree leads to."""
@@ -131,3 +131,18 @@ class Dichotomies(Model):
         ):
             raise ValueError("the dichotomies and their SVMs disagree")
         return cls(state["variant"], orders, bank, sigmoids)
+
+
+def _leaf_probabilities(svms: BinarySvms, sigmoids: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """Return the probability of each leaf of one tree, of shape (n_rows, n_classes)."""
+    n_classes = len(svms) + 1
+    slopes, offsets = sigmoids.T
+    first_half_probability = logistic((svms.decision_function(inputs) * slopes + offsets).T)
+
+    # The probability of reaching a node is kept at the node's first leaf. Each node shares it out
+    # between its two halves, so that in the end each leaf holds its own.
+    reach = np.ones((n_classes, len(inputs)))
+    for index, (low, middle, _) in enumerate(tree_nodes(n_classes)):
+        reach[middle] = reach[low] * (1 - first_half_probability[index])
+        reach[low] *= first_half_probability[index]
+    return reach.T

@@ -29,7 +29,7 @@ def cells(settings: dict[str, Any], training: TrainingSet) -> list[Cell]:
 def _plan_cell(point: dict[str, Any], variant: str, training: TrainingSet) -> Cell:
     """Plan one variant's model for one combination of settings."""
     n_trees = point["trees"]
-    kernel = plan_kernel("ecbnd", point["kernel"], training, tunes=True)
+    kernel = plan_kernel("ecbnd", point["kernel"], training)
     rows = training.cell_rows(f"ecbnd_{variant}")
     blocks = _plan_blocks(n_trees, point["c"], kernel, training)
     stage = CutDichotomies(
@@ -51,7 +51,7 @@ def _plan_blocks(
     """Plan the jobs that train at least the first `n_trees` trees."""
     n_classes = len(training.samples.classes)
     n_levels = math.log2(n_classes)
-    block_size = _trees_per_block(kernel, len(training.samples))
+    block_size = _trees_per_block(len(training.samples))
     tree_seconds = 5e-3 * n_classes + 2 * n_levels * kernel.seconds_per_svm
     needs = replace(
         kernel.training,
@@ -71,11 +71,9 @@ def _plan_blocks(
     return jobs
 
 
-def _trees_per_block(kernel: KernelPlan, n_rows: int) -> int:
+def _trees_per_block(n_rows: int) -> int:
     """Return how many trees one job trains. The slower a tree is, the fewer share a job."""
-    if n_rows <= 5000:
-        return 10
-    return 1 if kernel.gram is None else 2
+    return 10 if n_rows <= 5000 else 1
 
 
 def _weights_per_tree(kernel: KernelPlan, training: TrainingSet) -> float:

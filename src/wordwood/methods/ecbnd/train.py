@@ -7,7 +7,7 @@ import numpy as np
 from wordwood.methods.ecbnd.nodes import tree_nodes
 from wordwood.methods.ecbnd.platt import fit_sigmoid
 from wordwood.methods.svm.binary_svms import BinarySvms
-from wordwood.methods.svm.solver import Solver
+from wordwood.methods.svm.solver import Solver, decisions_on
 from wordwood.methods.tuning import Folds, limit_held_out
 from wordwood.seeds import generator
 
@@ -48,7 +48,7 @@ def _fit_sigmoids(solver: Solver, signs: np.ndarray, c: float, folds: Folds) -> 
     fold_sides = [np.empty((0, n_nodes), np.int8)]
     for fit, held in limit_held_out(folds):
         svms = solver.solve(signs, c, fit)
-        fold_decisions.append(svms.decision_function(solver.inputs(held)))
+        fold_decisions.append(decisions_on(solver, svms, held))
         fold_sides.append(signs[:, solver.labels[held]].T)
 
     sigmoids = []

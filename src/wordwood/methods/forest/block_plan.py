@@ -69,12 +69,14 @@ def plan_blocks(
     data_bytes: float,
     trees_per_block: int | None = None,
     name_suffix: str = "",
+    maps_data: bool = False,
 ) -> list[Artefact]:
     """Return the jobs that grow the first `n_trees` trees, with one job for each block.
 
     `section` is the method's section of the config, and `make_stage` returns the stage that grows
     a given block. `tree_seconds` estimates the time for one tree, and `data_bytes` the memory for
-    the training data. `trees_per_block` overrides `block_size`.
+    the training data. `maps_data` says that this is a mapped file. `trees_per_block` overrides
+    `block_size`.
     """
     n_rows = len(training.samples)
     size = trees_per_block or block_size(n_rows)
@@ -88,6 +90,7 @@ def plan_blocks(
         seconds,
         margin,
         disk=_DISK_BYTES * n_rows * size,
+        shared=data_bytes if maps_data else 0,
     )
     jobs = []
     for block in Block.covering(n_trees, size, training.seed):

@@ -55,6 +55,7 @@ def _plan_axis_aligned_cell(
         tree_seconds=3e-9 * growth.features_per_node * growth.thresholds * n_rows,
         data_bytes=2 * n_rows * training.n_features,  # the codes, by row and by column
         name_suffix=f"_D{ceiling}",
+        maps_data=True,
     )
     return plan_forest_cell(training, "forest", f"T{n_trees}_D{depth}", blocks, columns)
 

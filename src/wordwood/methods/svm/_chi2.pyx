@@ -48,14 +48,15 @@ def distances(const float[:, ::1] x, const float[:, ::1] y, bint is_symmetric, i
     cdef ww_sparse_rows sparse = ww_sparse_rows(&starts[0], &offsets[0], &inverses[0], n_blocks)
 
     cdef double[::1] x_sums = np.sum(x, axis=1, dtype=float)
-    cdef double[::1] y_sums = np.sum(y, axis=1, dtype=float)
     result = np.empty((n_x, n_y), np.float32)
     cdef float[:, ::1] out = result
 
     def fill_columns(Py_ssize_t first, Py_ssize_t end):
         """Compute the distances to the rows of y from `first` to `end`, a panel at a time."""
         cdef double[::1] sums = np.empty(n_x * WW_PANEL)
-        cdef Py_ssize_t i, j, n_columns, n_rows
+        cdef double[::1] y_sums = np.sum(y[first:end], axis=1, dtype=float)
+        cdef Py_ssize_t i, j, n_columns, n_rows, begin = first
+        cdef double total
         with nogil:
             while first < end:
                 n_columns = min(WW_PANEL, end - first)
@@ -64,13 +65,14 @@ def distances(const float[:, ::1] x, const float[:, ::1] y, bint is_symmetric, i
                 ww_harmonic(&sparse, n_rows, &y[first, 0], n_columns, n_features, &sums[0], simd)
                 for i in range(n_rows):
                     for j in range(n_columns):
-                        out[i, first + j] = max(x_sums[i] + y_sums[first + j] - 4 * sums[i * WW_PANEL + j], 0)
+                        total = x_sums[i] + y_sums[first - begin + j]
+                        out[i, first + j] = max(total - 4 * sums[i * WW_PANEL + j], 0)
                     if is_symmetric and i < first:
                         for j in range(n_columns):
                             out[first + j, i] = out[i, first + j]
                 first += n_columns
 
     # If x is small, a thread gets several panels at once, so that its start is worth the time.
-    panels_per_part = max(1, 200_000 // capacity)
+    panels_per_part = max(1, 500_000 // capacity)
     in_parts(fill_columns, n_y, WW_PANEL * panels_per_part, threads)
     return result

@@ -19,8 +19,6 @@ from wordwood.methods.training_set import TrainingSet
 _DEFAULT_DRAWS = 5  # of negatives, as in the thesis
 _SIGNED_ENCODINGS = ("vlad", "fisher", "pretrained")  # whose features can be negative
 _BYTES_PER_PAIR = 4  # of training rows, in the kernel matrix
-# Tuning scores the third of the rows that a fold holds out, on copies in double precision.
-_TUNING_BYTES_PER_PAIR = 6
 _SGD_BYTES = 1e8  # for a few copies of a batch
 _CV_COST = 10  # Choosing C takes about as long as this many trainings.
 _THRESHOLD_COST = 1.5  # and setting the thresholds this many
@@ -53,7 +51,7 @@ def cells(settings: dict[str, Any], training: TrainingSet) -> list[Cell]:
 
 def _plan_cell(point: dict[str, Any], draw: int, training: TrainingSet) -> Cell:
     """Plan the model for one combination of settings and one draw of negatives."""
-    kernel = plan_kernel("svm", point["kernel"], training, tunes=point["c"] == "cv")
+    kernel = plan_kernel("svm", point["kernel"], training)
     columns: dict[str, Any] = point | {"kernel": kernel.name, "draw": draw}
     rows = training.cell_rows("svm")
     stage = TrainSvm(rows=rows, gram=kernel.gram, seed=training.seed, **columns)
@@ -85,11 +83,8 @@ def _plan_cell(point: dict[str, Any], draw: int, training: TrainingSet) -> Cell:
     return Cell("svm", columns, model, scoring)
 
 
-def plan_kernel(section: str, setting: str, training: TrainingSet, tunes: bool) -> KernelPlan:
-    """Plan the kernel that the `kernel` setting of a config section asks for.
-
-    `tunes` is true if C or a sigmoid is going to be fitted to held-out rows.
-    """
+def plan_kernel(section: str, setting: str, training: TrainingSet) -> KernelPlan:
+    """Plan the kernel that the `kernel` setting of a config section asks for."""
     n_rows = len(training.samples)
     n_features = training.n_features
     n_values = n_rows * n_features
@@ -119,12 +114,12 @@ def plan_kernel(section: str, setting: str, training: TrainingSet, tunes: bool) 
         value_bytes = 1 if training.rows.norm == "none" else 4  # Counts are stored as bytes.
         disk = value_bytes * n_values / 2
         scoring = Needs(1, 12 * n_values, 1e-10 * n_values, margin=8 * n_values, disk=disk)
-    pair_bytes = _BYTES_PER_PAIR + (_TUNING_BYTES_PER_PAIR if tunes else 0)
-    memory = pair_bytes * n_rows**2 + 10 * n_values
+    gram_bytes = _BYTES_PER_PAIR * n_rows**2
+    memory = gram_bytes + 10 * n_values
     return KernelPlan(
         name,
         gram=_plan_kernel_matrix(section, name, training, remedy),
-        training=Needs(bytes=memory, margin=8 * n_values, remedy=remedy),
+        training=Needs(bytes=memory, margin=8 * n_values, remedy=remedy, shared=gram_bytes),
         seconds_per_svm=1e-3 + 5e-9 * n_rows**2,
         scoring=scoring,
     )

@@ -7,6 +7,9 @@ import numpy as np
 
 from wordwood.methods.svm.binary_svms import BinarySvms
 
+_PRIMAL_ROWS_AT_ONCE = 256  # enough for a fast matrix product
+_DUAL_ROWS_AT_ONCE = 32  # few enough that their kernel values stay in the cache
+
 
 class Solver(Protocol):
     """Holds the training rows, and trains binary SVMs on any part of them."""
@@ -38,3 +41,10 @@ class Solver(Protocol):
 
     def inputs(self, rows: np.ndarray) -> np.ndarray:
         """Return what the trained SVMs take as input for the training rows at these indices."""
+
+
+def decisions_on(solver: Solver, svms: BinarySvms, rows: np.ndarray) -> np.ndarray:
+    """Return the decision values of the training rows at these indices, as rows × SVMs."""
+    rows_at_once = _PRIMAL_ROWS_AT_ONCE if svms.is_dense else _DUAL_ROWS_AT_ONCE
+    parts = np.split(rows, range(rows_at_once, len(rows), rows_at_once))
+    return np.vstack([svms.decision_function(solver.inputs(part)) for part in parts])

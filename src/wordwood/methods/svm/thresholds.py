@@ -6,7 +6,7 @@ import numpy as np
 
 from wordwood.methods.rare_classes import balancing_offsets
 from wordwood.methods.svm.binary_svms import BinarySvms
-from wordwood.methods.svm.solver import Solver
+from wordwood.methods.svm.solver import Solver, decisions_on
 from wordwood.methods.tuning import Folds
 
 # Once so many rows of every class have been held out, further folds add only time.
@@ -29,7 +29,7 @@ def held_out_offsets(
         svms = train(fit)
         for start in range(0, len(held), _ROWS_AT_ONCE):
             rows = held[start : start + _ROWS_AT_ONCE]
-            np.add.at(score_sums, solver.labels[rows], svms.decision_function(solver.inputs(rows)))
+            np.add.at(score_sums, solver.labels[rows], decisions_on(solver, svms, rows))
         n_held_out += np.bincount(solver.labels[held], minlength=n_classes)
         if n_held_out.min() >= _ENOUGH_HELD_OUT:
             break

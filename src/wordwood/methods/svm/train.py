@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from wordwood.methods.svm.binary_svms import BinarySvms
-from wordwood.methods.svm.solver import Solver
+from wordwood.methods.svm.solver import Solver, decisions_on
 from wordwood.methods.svm.thresholds import has_unequal_classes, held_out_offsets
 from wordwood.methods.tuning import Folds, cross_validate, limit_held_out, negative_total_recall
 from wordwood.seeds import generator
@@ -70,7 +70,7 @@ def choose_c(
 
     def held_out_scores(c: float, fit: np.ndarray, held: np.ndarray) -> np.ndarray:
         svms = train_one_vs_rest(solver, n_classes, c, fit, negatives_seed)
-        return svms.decision_function(solver.inputs(held))
+        return decisions_on(solver, svms, held)
 
     search = cross_validate(
         C_GRID, held_out_scores, limit_held_out(folds), solver.labels, negative_total_recall

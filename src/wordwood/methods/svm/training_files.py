@@ -12,7 +12,7 @@ from wordwood.methods.svm.kernels import KERNEL
 from wordwood.methods.svm.sgd import SgdSolver
 from wordwood.methods.svm.solver import Solver
 from wordwood.methods.tuning import Folds, tuning_folds
-from wordwood.store import StrPath
+from wordwood.store import StrPath, memory_map
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class TrainingFiles:
             raw_rows = self.features.mapped()
             return SgdSolver(raw_rows, self.features.norm, samples.targets, weights, seed, threads)
         with KERNEL.open(self.kernel_file) as file:
-            return ExactSolver(file["gram"][()], samples.targets, weights, threads)
+            return ExactSolver(memory_map(file["gram"]), samples.targets, weights, threads)
 
     def folds(self, seed: int) -> Folds:
         """Return the folds on which C is chosen and ECBND's sigmoids are fitted."""
