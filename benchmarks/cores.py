@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import real
-from benchmarks.estimate import Process, critical_path, run_seconds
+from benchmarks.estimate import Pool, Process, critical_path, run_seconds
 from benchmarks.harness import ROOT, SCRATCH
 from benchmarks.page import describe_machine, quantity, rewrite
 from benchmarks.synthetic import write_dataset
@@ -93,7 +93,8 @@ def record(config: dict) -> tuple[Process, list[Process]]:
 
 
 def process_of(record: dict, name: str, threads: int) -> Process:
-    return Process(name, record["serial"], record["parallel"], record["locked"], threads)
+    times = record["serial"], record["parallel"], record["locked"]
+    return Process(name, *times, threads, pools=[Pool(*pool) for pool in record["pools"]])
 
 
 def jobs_of(records: list[dict], project: Path) -> list[Process]:

@@ -3,6 +3,21 @@
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Pool(NamedTuple):
+    """Some tasks that a process shares among threads."""
+
+    threads: int
+    tasks: Sequence[float]  # the seconds of each
+
+    def seconds(self, cores: int) -> float:
+        """Return the wall time, if each task in turn goes to the thread that is free first."""
+        ends = [0.0] * min(self.threads, cores)
+        for task in self.tasks:
+            heapq.heapreplace(ends, ends[0] + task)
+        return max(ends)
 
 
 @dataclass(eq=False)
@@ -15,10 +30,14 @@ class Process:
     locked: float  # the part of `parallel` in which a thread held Python's lock
     threads: int
     parents: list["Process"] = field(default_factory=list)  # the jobs that it waits for
+    pools: Sequence[Pool] = ()  # their tasks are part of `parallel`
 
     def seconds(self, cores: int) -> float:
         """Return its wall time. Only one thread at a time can hold the lock."""
-        return self.serial + max(self.parallel / min(self.threads, cores), self.locked)
+        threads = min(self.threads, cores)
+        in_pools = sum(pool.seconds(threads) for pool in self.pools)
+        outside_pools = self.parallel - sum(sum(pool.tasks) for pool in self.pools)
+        return self.serial + max(in_pools + outside_pools / threads, self.locked)
 
 
 def finishing_times(jobs: Sequence[Process], cores: int) -> dict[Process, float]:

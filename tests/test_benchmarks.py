@@ -9,7 +9,7 @@ import pytest
 from support import ROOT
 
 from benchmarks import headline, page
-from benchmarks.estimate import Process, critical_path, run_seconds
+from benchmarks.estimate import Pool, Process, critical_path, run_seconds
 from benchmarks.harness import Reference, Result
 
 
@@ -108,3 +108,9 @@ def test_an_estimate_follows_the_graph_the_cores_and_pythons_lock():
     assert run_seconds(planner, jobs, cores=2) == 3 + 13 + 6 + 2
     assert run_seconds(planner, jobs, cores=12) == 3 + 3 + 5
     assert critical_path(jobs, cores=12) == {"first": 3, "beside": 2, "locked": 3}
+
+
+def test_an_estimate_shares_whole_tasks_among_a_pools_threads():
+    pools = [Pool(threads=3, tasks=[1] * 10), Pool(threads=12, tasks=[5, 1, 1])]
+    job = Process("job", serial=0, parallel=17 + 12, locked=0, threads=12, pools=pools)
+    assert [job.seconds(cores) for cores in (1, 2, 12)] == [29, 5 + 5 + 6, 4 + 5 + 1]
