@@ -10,7 +10,7 @@
 
 #include "trees/source.h"
 
-#define WW_CACHED_BYTES (1 << 18) /* rows of so many bytes stay in a core's own cache */
+#define WW_CACHED_BYTES (1 << 15) /* rows of so many bytes stay in the nearest cache */
 #define WW_ROWS_AHEAD 8           /* how far ahead rows are prefetched */
 #define WW_PREFETCHED_BYTES 256   /* of each row; the CPU then fetches the rest faster by itself */
 
