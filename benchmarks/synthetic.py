@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordwood.store import atomic
+from wordwood.files import atomic
 
 WORDS, TOPICS = 1000, 200
 

@@ -10,7 +10,7 @@ import pytest
 
 import wordwood
 from wordwood.checksums import SEALED_FROM
-from wordwood.store import writing
+from wordwood.files import writing
 
 
 @pytest.fixture

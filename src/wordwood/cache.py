@@ -12,8 +12,9 @@ from typing import Any
 import h5py
 
 from wordwood.errors import DamagedFile, InputError
+from wordwood.files import StrPath
 from wordwood.progress import say_damaged
-from wordwood.store import Format, State, StrPath
+from wordwood.store import Format, State
 
 
 class CacheFormat(Format):

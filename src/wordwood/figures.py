@@ -10,7 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from wordwood.store import Format, State, StrPath
+from wordwood.files import StrPath
+from wordwood.store import Format, State
 
 FIGURES = Format("figures", 2)
 

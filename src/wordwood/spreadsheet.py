@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from wordwood.store import atomic
+from wordwood.files import atomic
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")

@@ -13,25 +13,23 @@ A *state* is a dict that describes an object, such as a model. Its values are st
     FileReference           a group whose attribute `link` is the other file's relative path
 """
 
-import io
 import os
-import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import h5py
 import numpy as np
 
 from wordwood.checksums import USER_BLOCK, is_intact, seal
 from wordwood.errors import DamagedFile, InputError
-from wordwood.full_disk import NO_ROOM, is_full_disk
+from wordwood.files import StrPath, writing
+from wordwood.full_disk import is_full_disk
 from wordwood.home import MANIFEST
 
 State = dict[str, Any]
-StrPath = str | os.PathLike[str]
 
 # Datasets of a megabyte or more start on a cache line, so that they are fast when `memory_map`.
 _ALIGNMENT = {"alignment_threshold": 1 << 20, "alignment_interval": 64}
@@ -142,65 +140,6 @@ def refuse_other_formats(path: StrPath) -> None:
         raise InputError(
             f"{path}: wordwood writes models as HDF5, not as {ending}; end the name in .h5{then}"
         )
-
-
-# Writing a file whole or not at all
-
-
-@contextmanager
-def atomic(path: StrPath) -> Iterator[Path]:
-    """Give a temporary name beside `path`, and move that file into place if the block succeeds."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-class _FileThatRemembersErrors(io.FileIO):
-    """Keeps the error of a failed write, which h5py only prints while it is closing an object."""
-
-    write_error: OSError | None = None
-
-    def write(self, data: Any) -> int:
-        try:
-            return super().write(data)
-        except OSError as error:
-            self.write_error = error
-            raise
-
-
-@contextmanager
-def writing(path: StrPath) -> Iterator[BinaryIO]:
-    """Give an `atomic` stream for h5py, which crashes on a full disk if it opens a file itself."""
-    try:
-        with atomic(path) as partial:
-            file = _FileThatRemembersErrors(partial, "w+")
-            try:
-                with io.BufferedRandom(file) as stream:
-                    yield stream
-            finally:
-                if file.write_error:
-                    raise file.write_error
-    except OSError as error:
-        if error.errno in NO_ROOM:  # The message should name the file, and not its temporary name.
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        raise
-
-
-def copy(source: StrPath, target: StrPath) -> None:
-    """Copy a file, so that `target` is never seen half written."""
-    with atomic(target) as partial:
-        shutil.copyfile(source, partial)
-
-
-def write_text(path: StrPath, text: str) -> None:
-    """Write UTF-8 text, so that the file is never seen half written."""
-    with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 # From a state to an HDF5 group, and back

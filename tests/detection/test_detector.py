@@ -12,7 +12,7 @@ from rings import scene
 
 import wordwood
 from wordwood.commands.main import main
-from wordwood.detection.detector import DETECTOR
+from wordwood.detection.detector_file import DETECTOR
 from wordwood.detection.scoring import match
 
 BOX = np.array([[60, 40, 110, 75]])

@@ -13,10 +13,10 @@ from wordwood.assessment.unseen import find_unseen, noun_of
 from wordwood.datasets.samples import Samples
 from wordwood.errors import InputError
 from wordwood.evaluation.two_models import compare_outcomes
+from wordwood.files import StrPath
 from wordwood.machine import thread_count
 from wordwood.models.reviewing_predictor import ReviewingPredictor
 from wordwood.names import canonical, list_briefly
-from wordwood.store import StrPath
 
 
 def evaluate(

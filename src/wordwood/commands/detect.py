@@ -91,7 +91,7 @@ def _save_drawing(photo: Path, boxes: "np.ndarray", target: Path) -> None:
 
     from wordwood.datasets.decoding import read_image
     from wordwood.detection.drawing import HIT, Mark, draw_boxes
-    from wordwood.store import atomic
+    from wordwood.files import atomic
 
     marks = [Mark(box, f"{box[4]:.0f}", HIT) for box in boxes[::-1]]
     drawing = draw_boxes(read_image(photo, colour=True), marks, MAX_DRAWN_SIDE)

@@ -32,13 +32,13 @@ def run(args: argparse.Namespace) -> int:
     from wordwood.datasets.cropping import point_in_whole
     from wordwood.datasets.decoding import UnreadableImage, read_pixels
     from wordwood.datasets.images import jpeg
+    from wordwood.files import atomic
     from wordwood.machine import thread_count
     from wordwood.models.occlusion import explain
     from wordwood.models.reviewing_predictor import ReviewingPredictor
     from wordwood.models.unlabelled import image_paths
     from wordwood.progress import track
     from wordwood.spreadsheet import write_rows
-    from wordwood.store import atomic
 
     predictor = ReviewingPredictor.checked(args.model)
     if not predictor.takes_images:

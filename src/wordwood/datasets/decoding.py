@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import BinaryIO
 
 import numpy as np
-import pillow_heif
 from PIL import ExifTags, Image, ImageStat, UnidentifiedImageError
 
 from wordwood.datasets import deep_version1, dicom_headers, jpeg_xl
@@ -25,7 +25,8 @@ from wordwood.datasets.reading import DEFAULT, FULL_SIZE, Reading
 from wordwood.errors import InputError
 
 # Only these are tried, as some of Pillow's other readers run programs or accept any bytes.
-FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "HEIF", "JPEG2000")
+_USUAL_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
+_RARER_FORMATS = ("TIFF", "WEBP", "AVIF", "HEIF", "JPEG2000")  # whose readers are slow to import
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _JPEG_END = b"\xff\xd9"
 _TURNS = {
@@ -50,7 +51,6 @@ NEEDS_PYDICOM = (
     "or convert it to PNG or TIFF"
 )
 
-pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit would refuse a 200-megapixel photo
 
 
@@ -333,10 +333,20 @@ def _head(stream: BinaryIO) -> bytes:
     return head
 
 
+@cache
+def _register_heif() -> None:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+
+
 def _identify(stream: BinaryIO) -> Image.Image:
     """Open an image with Pillow, or raise Unusable with a guess at what the file is instead."""
+    with suppress(UnidentifiedImageError):
+        return Image.open(stream, formats=_USUAL_FORMATS)
+    _register_heif()
     try:
-        return Image.open(stream, formats=FORMATS)
+        return Image.open(stream, formats=_RARER_FORMATS)
     except UnidentifiedImageError:
         head = _head(stream)
         if head.startswith(_TIFF_SIGNATURES):

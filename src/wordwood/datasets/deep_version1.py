@@ -3,7 +3,7 @@
 from typing import IO, BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, TiffImagePlugin
+from PIL import ExifTags, Image
 
 from wordwood.datasets.rasters import USUAL_TOPS, Unusable, usual_span
 
@@ -24,6 +24,8 @@ def eight_bit_picture(
 
 def float_tiff(stream: BinaryIO) -> Image.Image:
     """Read a TIFF for which Pillow has no mode: one of colour in floats, or of doubles."""
+    from PIL import TiffImagePlugin  # here, as every command that reads an image imports this file
+
     stream.seek(0)
     tags = TiffImagePlugin.ImageFileDirectory_v2(stream.read(8))
     stream.seek(tags.next)

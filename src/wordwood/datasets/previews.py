@@ -25,8 +25,8 @@ from wordwood.datasets.decoding import (
 )
 from wordwood.datasets.rasters import MAX_PIXELS
 from wordwood.datasets.reading import Reading
+from wordwood.files import atomic
 from wordwood.home import SURVEYS
-from wordwood.store import atomic
 
 FOLDER = SURVEYS / "previews"
 SIDE = 336  # the least longest side: enough for the default features, and for the network

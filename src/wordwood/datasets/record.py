@@ -5,7 +5,6 @@ Rows are never removed, so a sample that comes back finds its side again. They a
 digests, so that neither a new name nor a new label moves one.
 """
 
-import glob
 import os
 import re
 import shutil
@@ -18,10 +17,10 @@ from wordwood.datasets.samples import Samples
 from wordwood.datasets.table_files import is_blank
 from wordwood.datasets.tables import TableFile, as_read_back, column_key
 from wordwood.errors import InputError
+from wordwood.files import atomic, partial_files
 from wordwood.folder_lock import locked
 from wordwood.names import canonical, counted, joined_with_and, natural_sort_key, plain_number
 from wordwood.spreadsheet import write_rows
-from wordwood.store import atomic
 
 TRAIN = "train"
 TEST = "test"
@@ -213,7 +212,7 @@ class SplitRecord:
         return latest
 
     def _write(self, target: Path) -> None:
-        for leftover in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
+        for leftover in partial_files(target.parent, target.name):
             leftover.unlink(missing_ok=True)  # A run was killed while it wrote this.
         header = ["digest", "image", *self._columns]
         rows = (

@@ -14,8 +14,9 @@ from typing import Any, Literal
 import numpy as np
 
 from wordwood.errors import DamagedFile, InputError
+from wordwood.files import StrPath
 from wordwood.progress import say_damaged
-from wordwood.store import Format, State, StrPath, get
+from wordwood.store import Format, State, get
 
 SAMPLES = Format("samples")
 _COLUMNS = ("file", "row", "digests", "targets", "groups", "mirrored")

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordwood.detection.haar import IntegralImages, Size
-from wordwood.store import State
 
 MIN_SIDE = 4
 MAX_AREA = 2**15  # keeps a window's sum of squares within 31 bits
@@ -168,14 +167,14 @@ class Cascade:
             passes &= sums >= stage_threshold
         return passes, sums
 
-    def state(self) -> State:
+    def state(self) -> dict[str, Any]:
         """Return the cascade as values that the store can write."""
         state = {name: value for name, value in vars(self).items() if value is not None}
         state["window"] = np.array(self.window, np.int32)
         return state
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: dict[str, Any]) -> Self:
         """Rebuild a cascade from its `state`, and check it."""
         values = {entry.name: state[entry.name] for entry in fields(cls) if entry.name in state}
         width, height = map(int, state["window"])

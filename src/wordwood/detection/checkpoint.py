@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Self
 
 from wordwood.detection.cascade import Cascade
-from wordwood.store import Format, StrPath, get
+from wordwood.files import StrPath
+from wordwood.store import Format, get
 
 CHECKPOINT = Format("detector checkpoint")
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from wordwood.detection.detector import Detector, Search
 from wordwood.detection.scoring import MIN_OVERLAP, STRICT_OVERLAP, Tally, tally
+from wordwood.files import StrPath
 from wordwood.progress import track
-from wordwood.store import Format, StrPath
+from wordwood.store import Format
 from wordwood.threads import threaded_map
 
 DETECTIONS = Format("detections", 2)  # version 1 has no `ignored`

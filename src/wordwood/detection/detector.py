@@ -1,14 +1,11 @@
 """The public `Detector`, which finds objects in an image with a trained cascade."""
 
-import json
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
-from wordwood.checksums import is_intact
 from wordwood.datasets.image_arrays import checked_image
 from wordwood.datasets.reading import DEFAULT, Reading
 from wordwood.detection.cascade import Cascade
@@ -16,10 +13,9 @@ from wordwood.detection.merging import merge
 from wordwood.detection.opencv_xml import read_xml, write_xml
 from wordwood.detection.scanning import Scanner, pyramid
 from wordwood.errors import InputError
+from wordwood.files import StrPath
 from wordwood.machine import thread_count
-from wordwood.store import Format, StrPath, get, open_hdf5, refuse_other_formats
 
-DETECTOR = Format("detector", 2)
 MIN_SCALE_FACTOR = 1.01
 MAX_SCALE_FACTOR = 4.0
 MAX_ENLARGED_PIXELS = 300_000_000  # a `min_size` below the window's width enlarges the image
@@ -48,8 +44,9 @@ class Detector:
         """Read a wordwood detector or, if the name ends in .xml, an OpenCV Haar cascade."""
         if _is_xml(path):
             return cls(read_xml(path))
-        with DETECTOR.open(path) as file:
-            state = get(file)
+        from wordwood.detection.detector_file import stored_state
+
+        with stored_state(path) as state:
             scale_factor = float(state["scale_factor"])
             if not MIN_SCALE_FACTOR <= scale_factor <= MAX_SCALE_FACTOR:
                 raise ValueError(f"its scale factor is {scale_factor}")
@@ -57,21 +54,22 @@ class Detector:
             if len(cascade) == 0:
                 raise ValueError("it has no stage")
             reading = Reading(version=int(state.get("reading", 1)))
-            return cls(cascade, scale_factor, json.loads(state["about"]), reading)
+            return cls(cascade, scale_factor, state["about"], reading)
 
     def save(self, path: StrPath) -> None:
         """Write the detector as HDF5 or, if the name ends in .xml, as an OpenCV Haar cascade."""
         if _is_xml(path):
             write_xml(self.cascade, path)
             return
-        refuse_other_formats(path)
+        from wordwood.detection.detector_file import write_state
+
         state = {
             "cascade": self.cascade.state(),
             "scale_factor": self.scale_factor,
-            "about": json.dumps(self.about),
+            "about": self.about,
             "reading": self.reading.version,
         }
-        DETECTOR.write(path, state)
+        write_state(path, state)
 
     def detect(
         self,
@@ -149,9 +147,9 @@ class Detector:
 
 def is_detector(path: StrPath) -> bool:
     """Tell whether a file is of a kind that `Detector.load` reads."""
-    with suppress(OSError), open_hdf5(path) as file:
-        return is_intact(path) and file.attrs.get("format") == f"wordwood {DETECTOR.name}"
-    return _is_xml(path)
+    from wordwood.detection.detector_file import holds_detector
+
+    return holds_detector(path) or _is_xml(path)
 
 
 def _is_xml(path: StrPath) -> bool:

@@ -7,6 +7,7 @@ node of the tree. Any other child is minus the number of a leaf in `leafValues`.
 """
 
 import os
+from itertools import chain
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -15,20 +16,21 @@ import numpy as np
 
 from wordwood.detection.cascade import Cascade
 from wordwood.errors import InputError
-from wordwood.store import StrPath, atomic
+from wordwood.files import StrPath, atomic
 
 MAX_BYTES = 100_000_000
 OPENCV_MIN_CONTRAST = 10.0  # OpenCV skips windows whose standard deviation is no greater
 OPENCV_THRESHOLD_SLACK = np.float32(1e-5)  # OpenCV lowers each stage's threshold by this much
 
 
-class _Node(NamedTuple):
-    """One node, as `Cascade` holds it, but with its feature as a number in the file's list."""
+class _Nodes(NamedTuple):
+    """All nodes, as `Cascade` holds them, but with each feature as a number in the file's list."""
 
-    feature: int
-    threshold: float
-    votes: list[float]
-    successors: list[float]
+    features: np.ndarray
+    thresholds: np.ndarray
+    votes: np.ndarray
+    successors: np.ndarray
+    tree_ends: np.ndarray  # for each tree, the number of the next one's root
 
 
 def read_xml(path: StrPath) -> Cascade:
@@ -64,52 +66,57 @@ def _read_cascade(root: Element) -> Cascade:
     features = _read_features(root.findall("features/_/rects"))
     tilted_flags = [int(feature.findtext("tilted") or 0) for feature in root.iterfind("features/_")]
     is_tilted = np.array(tilted_flags) != 0
-    nodes: list[_Node] = []
-    stage_ends = []
-    stage_thresholds = []
-    for stage in root.iterfind("stages/_"):
-        for tree in stage.iterfind("weakClassifiers/_"):
-            nodes += _read_tree(tree, first_node=len(nodes), n_features=len(features))
-        stage_ends.append(len(nodes))
-        stage_thresholds.append(float(_words(stage, "stageThreshold")[0]))
-    if not stage_ends:
+    stages = root.findall("stages/_")
+    if not stages:
         raise ValueError("it has no stage")
-    feature_numbers = [node.feature for node in nodes]
+    trees_by_stage = [stage.findall("weakClassifiers/_") for stage in stages]
+    nodes = _read_trees([tree for trees in trees_by_stage for tree in trees], len(features))
+    trees_so_far = np.cumsum([len(trees) for trees in trees_by_stage])
+    stage_thresholds = [float(_words(stage, "stageThreshold")[0]) for stage in stages]
     return Cascade(
         window=(int(_words(root, "width")[0]), int(_words(root, "height")[0])),
         min_contrast=OPENCV_MIN_CONTRAST,
         chained=False,
-        rectangles=features[feature_numbers],
-        thresholds=np.array([node.threshold for node in nodes], np.float32),
-        votes=np.array([node.votes for node in nodes], np.float32),
-        successors=np.array([node.successors for node in nodes], np.int32),
-        stage_ends=np.array(stage_ends, np.int32),
+        rectangles=features[nodes.features],
+        thresholds=nodes.thresholds.astype(np.float32),
+        votes=nodes.votes.astype(np.float32),
+        successors=nodes.successors.astype(np.int32),
+        stage_ends=np.append(0, nodes.tree_ends)[trees_so_far].astype(np.int32),
         stage_thresholds=np.array(stage_thresholds, np.float32) - OPENCV_THRESHOLD_SLACK,
-        tilted=is_tilted[feature_numbers].astype(np.uint8) if is_tilted.any() else None,
+        tilted=is_tilted[nodes.features].astype(np.uint8) if is_tilted.any() else None,
     )
 
 
-def _read_tree(tree: Element, first_node: int, n_features: int) -> list[_Node]:
-    """Read a weak classifier whose root will be the cascade's node number `first_node`."""
-    numbers = [float(word) for word in _words(tree, "internalNodes")]
-    rows = [numbers[start : start + 4] for start in range(0, len(numbers), 4)]
-    leaf_values = [float(word) for word in _words(tree, "leafValues")]
-    nodes = []
-    for left, right, feature, threshold in rows:
-        children = left, right
-        if not 0 <= feature < n_features or max(children) >= len(rows):
-            raise ValueError("a node names a feature or a child that is not there")
-        votes = []
-        successors = []
-        for child in children:
-            if child > 0:
-                votes.append(0.0)
-                successors.append(first_node + child)
-            else:
-                votes.append(leaf_values[-int(child)])
-                successors.append(first_node + len(rows))  # the root of the next tree
-        nodes.append(_Node(int(feature), threshold, votes, successors))
-    return nodes
+def _read_trees(trees: list[Element], n_features: int) -> _Nodes:
+    """Read the nodes of all weak classifiers at once."""
+    numbers, n_numbers = _read_numbers(trees, "internalNodes")
+    leaf_values, n_leaves = _read_numbers(trees, "leafValues")
+    if (n_numbers % 4).any():
+        raise ValueError("a node lacks one of its four numbers")
+    rows = numbers.reshape(-1, 4)
+    children, features, thresholds = rows[:, :2], rows[:, 2], rows[:, 3]
+    n_nodes = n_numbers // 4
+    tree_ends = np.cumsum(n_nodes)
+    tree_of_node = np.repeat(np.arange(len(trees)), n_nodes)[:, None]
+    has_feature = (features >= 0) & (features < n_features)
+    has_child = (children < n_nodes[tree_of_node]) & (-children < n_leaves[tree_of_node])
+    if not (has_feature.all() and has_child.all()):
+        raise ValueError("a node names a feature or a child that is not there")
+
+    children = children.astype(int)
+    is_leaf = children <= 0
+    first_leaves = (np.cumsum(n_leaves) - n_leaves)[tree_of_node]
+    votes = np.where(is_leaf, leaf_values[first_leaves - children.clip(max=0)], 0)
+    roots = (tree_ends - n_nodes)[tree_of_node]
+    successors = np.where(is_leaf, tree_ends[tree_of_node], roots + children)
+    return _Nodes(features.astype(int), thresholds, votes, successors, tree_ends)
+
+
+def _read_numbers(parents: list[Element], name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the numbers in a child of each parent, end to end, and how many each has."""
+    words_by_parent = [_words(parent, name) for parent in parents]
+    numbers = np.fromiter(map(float, chain.from_iterable(words_by_parent)), float)
+    return numbers, np.array([len(words) for words in words_by_parent], int)
 
 
 def _read_features(rectangle_lists: list[Element]) -> np.ndarray:

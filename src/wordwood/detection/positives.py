@@ -11,7 +11,8 @@ import numpy as np
 from wordwood.detection.haar import Size
 from wordwood.detection.holdout import hold_out
 from wordwood.errors import InputError
-from wordwood.store import Format, StrPath
+from wordwood.files import StrPath
+from wordwood.store import Format
 
 POSITIVES = Format("detector positives")
 # The most that a copy is changed when `jitter` is 1. The shift and the zoom are half the steps of a

@@ -27,11 +27,12 @@ from wordwood.estimators.sklearn_private import (
 )
 from wordwood.estimators.sparse import in_dense_parts, to_dense
 from wordwood.features.normalise import normalise
+from wordwood.files import StrPath
 from wordwood.machine import thread_count
 from wordwood.models.blank import BlankTrackingImages
 from wordwood.models.review import Reviewer, reviewed_answers
 from wordwood.models.saved import SavedModel
-from wordwood.store import State, StrPath
+from wordwood.store import State
 from wordwood.trees.growing import tree_seed
 
 # Constraints on parameters, for an estimator's `_parameter_constraints`.

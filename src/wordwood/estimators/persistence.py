@@ -11,10 +11,10 @@ from wordwood.errors import InputError
 from wordwood.estimators.base import DIAGNOSTICS, ModelEstimator, TakesImages
 from wordwood.estimators.fitted import FittedClassifier, FittedImageClassifier, FittedRegressor
 from wordwood.estimators.image_encoder import ImageEncoder
+from wordwood.files import StrPath
 from wordwood.models.blank import BlankTrackingImages
 from wordwood.models.reviewing_predictor import ReviewingPredictor
 from wordwood.models.saved import MODEL, SavedModel
-from wordwood.store import StrPath
 
 
 class ImagePipeline(Pipeline):

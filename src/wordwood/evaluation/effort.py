@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from wordwood.evaluation.stored import read_metrics
+from wordwood.files import StrPath
 from wordwood.models.saved import SavedModel
-from wordwood.store import State, StrPath
+from wordwood.store import State
 
 _N_COST_SAMPLES = 64
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wordwood.store import Format, StrPath
+from wordwood.files import StrPath
+from wordwood.store import Format
 
 HELD_OUT_SCORES = Format("held-out scores")
 HELD_OUT_FILE = "held_out.h5"

@@ -8,7 +8,8 @@ from wordwood.evaluation import metrics
 from wordwood.evaluation.defect_metrics import has_auroc, with_defect_metrics
 from wordwood.evaluation.peaks import peak_metrics
 from wordwood.evaluation.stored import EVALUATION
-from wordwood.store import State, StrPath, get
+from wordwood.files import StrPath
+from wordwood.store import State, get
 from wordwood.targets import target_kind_of_results
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from wordwood.datasets.samples import Samples
+from wordwood.files import StrPath
 from wordwood.spreadsheet import csv_fields, write_columns, write_csv
-from wordwood.store import Format, State, StrPath, get
+from wordwood.store import Format, State, get
 from wordwood.targets import target_kind, target_kind_of_results
 
 EVALUATION = Format("evaluation")

@@ -12,8 +12,9 @@ from typing import Any, Self
 
 from wordwood.evaluation.metrics import size_behind, wilson
 from wordwood.evaluation.table_columns import get_table, put_table
+from wordwood.files import StrPath
 from wordwood.names import short_hash
-from wordwood.store import Format, StrPath, get, put
+from wordwood.store import Format, get, put
 from wordwood.targets import CLASSIFICATION, DEFECT_METRICS, REGRESSION
 
 SUMMARY = Format("summary", 2)

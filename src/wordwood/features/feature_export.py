@@ -14,10 +14,11 @@ from numpy.lib import format as npy
 from wordwood.datasets import arrays, vecs
 from wordwood.errors import InputError
 from wordwood.features.matrix import PICKED_FILE, FeatureMatrix
+from wordwood.files import atomic, writing
 from wordwood.jobs.artefact import SPEC
 from wordwood.jobs.specs import read_spec
 from wordwood.spreadsheet import write_csv
-from wordwood.store import atomic, put, writing
+from wordwood.store import put
 
 
 def features_of(model: Path) -> dict[str, Path]:

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordwood.datasets.samples import Samples
-from wordwood.store import Format, StrPath, put
+from wordwood.files import StrPath
+from wordwood.store import Format, put
 
 FEATURES = Format("features")
 

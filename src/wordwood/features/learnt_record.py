@@ -13,8 +13,8 @@ from typing import Any, Self
 from wordwood.datasets.split import Split
 from wordwood.datasets.table_files import LEARNT_ENDING
 from wordwood.errors import InputError
+from wordwood.files import write_text
 from wordwood.names import short_hash
-from wordwood.store import write_text
 
 _VERSION = 1
 _SECTIONS = ("encoders", "ranges")

@@ -11,7 +11,8 @@ import numpy as np
 from wordwood.datasets.samples import Samples
 from wordwood.features.features_file import FEATURES
 from wordwood.features.normalise import normalise
-from wordwood.store import Format, StrPath, get, memory_map
+from wordwood.files import StrPath
+from wordwood.store import Format, get, memory_map
 
 # A file of this format and name holds no features. It stands for some rows of features files.
 PICKED = Format("picked rows")

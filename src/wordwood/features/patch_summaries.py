@@ -7,7 +7,7 @@ import numpy as np
 
 from wordwood.features.matrix import FeatureMatrix
 from wordwood.features.patch_rows import as_grid
-from wordwood.store import StrPath
+from wordwood.files import StrPath
 
 
 def summaries(rows: np.ndarray, n_values: int) -> np.ndarray:

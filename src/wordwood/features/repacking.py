@@ -20,11 +20,11 @@ from wordwood.features.matrix import PICKED, PICKED_FILE, FeatureMatrix
 from wordwood.features.packs import PACK_FILE, PACK_RULE, linked_files, read_keys
 from wordwood.features.row_keys import row_keys
 from wordwood.features.stages.pick import write_picked
+from wordwood.files import write_text
 from wordwood.home import SPEC
 from wordwood.jobs.integrity import mark_finished, mark_unfinished
 from wordwood.jobs.specs import read_spec
 from wordwood.names import short_hash
-from wordwood.store import write_text
 
 _SMALL_PACK_BYTES = 2e7
 _MOST_SMALL_PACKS = 8  # of one store; more are joined, as each is opened by every reader

@@ -13,9 +13,10 @@ from wordwood.datasets.copies.grouping import is_in, with_copies_grouped
 from wordwood.datasets.samples import Samples
 from wordwood.errors import DamagedFile
 from wordwood.evaluation.stored import EVALUATION
+from wordwood.files import StrPath
 from wordwood.models.shared_networks import HISTORY
 from wordwood.progress import say
-from wordwood.store import Format, State, StrPath, get
+from wordwood.store import Format, State, get
 
 ENTRY = Format("history entry")
 ENTRIES = "history-entries"  # the folder, in that of the study

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from wordwood.errors import DamagedFile, InputError
+from wordwood.files import copy, partial_files
 from wordwood.folder_lock import locked
 from wordwood.history.comparison import compare
 from wordwood.history.entries import (
@@ -38,7 +39,6 @@ from wordwood.history.table import TABLE, StoredTable, update_table
 from wordwood.models.saved import MODEL, SavedModel
 from wordwood.models.shared_networks import HISTORY
 from wordwood.names import canonical
-from wordwood.store import copy
 
 _DATE_IN_NAME = "%Y-%m-%d-%H%M%S"
 ModelWriter = Callable[[Path], object]
@@ -101,10 +101,10 @@ class History:
     def _remove_partial_files(self) -> None:
         """Remove what a killed run had half written. All of it is written under the lock."""
         for name in (glob.escape(self.current.name), TABLE):
-            for leftover in self.folder.glob(f".{name}.*.partial"):
+            for leftover in partial_files(self.folder, name):
                 leftover.unlink()
         for folder in (self.models, self.folder / ENTRIES):
-            for leftover in folder.glob(".*.partial"):
+            for leftover in partial_files(folder):
                 leftover.unlink()
 
     def _keep_current_model(self, rows: list[Row]) -> None:

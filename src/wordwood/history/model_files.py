@@ -13,6 +13,7 @@ import numpy as np
 
 from wordwood.checksums import are_sealed_copies, bytes_checksum, file_checksum, seal
 from wordwood.errors import InputError
+from wordwood.files import copy, writing
 from wordwood.models.saved import MODEL
 from wordwood.models.shared_networks import (
     GRAPH,
@@ -21,7 +22,7 @@ from wordwood.models.shared_networks import (
     network_path,
     read_network,
 )
-from wordwood.store import State, copy, get, writing
+from wordwood.store import State, get
 
 LEAST_SHARED_BYTES = 1 << 20  # A smaller network stays in its model.
 _COPY_OF = "copy_of"

@@ -12,9 +12,9 @@ from wordwood.assessment.page import write_page
 from wordwood.assessment.result import Assessment
 from wordwood.assessment.text import as_text, findings, text_tables, title
 from wordwood.errors import InputError, reporting_system_errors
+from wordwood.files import StrPath
 from wordwood.interactive import display
 from wordwood.report.wording import printable
-from wordwood.store import StrPath
 
 _TABLES = ("scores", "classes", "confusions", "unknown_classes", "answers")
 # These tables are empty for a model without mistakes, and a program still asks for their columns.

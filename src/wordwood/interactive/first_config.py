@@ -9,10 +9,10 @@ import pandas as pd
 
 from wordwood.commands.init import write_config
 from wordwood.errors import InputError, reporting_system_errors
+from wordwood.files import StrPath
 from wordwood.interactive import display
 from wordwood.names import counted
 from wordwood.report.main_table import MAX_ROWS, TextTable
-from wordwood.store import StrPath
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import yaml
 
 from wordwood import config as configs
 from wordwood.errors import InputError
+from wordwood.files import write_text
 from wordwood.home import RUN_STATE
 from wordwood.interactive.live_estimators import describe, dotted_name, is_estimator, is_function
 from wordwood.names import file_name
-from wordwood.store import write_text
 
 # If a study's name is taken, the name of its config's folder is put before it.
 _FOLDER = RUN_STATE / "python"

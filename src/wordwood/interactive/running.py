@@ -16,11 +16,11 @@ from typing import IO, Any
 from wordwood import progress
 from wordwood.commands.run import checked_command
 from wordwood.errors import InputError, reporting_system_errors
+from wordwood.files import StrPath
 from wordwood.home import RUN_STATE
 from wordwood.interactive.mappings import write_mapping
 from wordwood.interactive.summary import Summary
 from wordwood.jobs.lifeline import LIFELINE
-from wordwood.store import StrPath
 
 _CHUNK_BYTES = 1 << 16
 _BLANK_LINE = f"\r{' ' * 120}\r"  # A notebook does not know the terminal's code to erase a line.

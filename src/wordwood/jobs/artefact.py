@@ -12,12 +12,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from wordwood.files import write_text
 from wordwood.home import RESULTS, SPEC
 from wordwood.jobs.fingerprint import fingerprint, library_version
 from wordwood.jobs.stage import Input, Stage
 from wordwood.names import short_hash, slug
 from wordwood.progress import say_damaged
-from wordwood.store import write_text
 
 # A job that threads well asks for this many threads. A local run caps them to the machine's cores.
 ALL_CORES = 16

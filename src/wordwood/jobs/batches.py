@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wordwood.files import write_text
 from wordwood.home import LOG, SPEC
 from wordwood.jobs.artefact import Artefact, Needs
 from wordwood.jobs.integrity import mark_finished
 from wordwood.jobs.stage import Input, Job, Stage, open_job
 from wordwood.jobs.temporary import release
 from wordwood.machine import reset_peak_memory
-from wordwood.store import write_text
 
 MADE = "made.json"  # A batch's own output lists the results that it has made.
 # These limits apply to the jobs' estimates, which are cautious.

@@ -17,8 +17,9 @@ from typing import NamedTuple
 import xxhash
 
 from wordwood.checksums import SEALED_FROM, checksum, is_intact, is_sealed
+from wordwood.files import partial_files, write_text
 from wordwood.home import LOG, MANIFEST, SPEC
-from wordwood.store import open_hdf5, write_text
+from wordwood.store import open_hdf5
 
 
 class Status(Enum):
@@ -59,7 +60,7 @@ def inspect_result(output: Path) -> Inspection:
     with suppress(OSError):  # On a full or read-only disk, the check is merely repeated.
         mark_finished(folder)
         # A job that was killed while it wrote its manifest will not run again to tidy up.
-        for leftover in folder.glob(f".{MANIFEST}.*.partial"):
+        for leftover in partial_files(folder, MANIFEST):
             leftover.unlink()
     return Inspection(Status.SOUND)
 

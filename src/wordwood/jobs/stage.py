@@ -11,9 +11,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, dataclass_transform, get_type_hints
 
+from wordwood.files import partial_files, write_text
 from wordwood.jobs.code_digests import check_unchanged
 from wordwood.jobs.integrity import mark_unfinished
-from wordwood.store import write_text
 
 T = TypeVar("T")
 
@@ -130,7 +130,7 @@ def open_job(spec_file: Path, threads: int) -> tuple[Stage, Job]:
     """
     spec = json.loads(spec_file.read_text())
     check_unchanged(spec["code"])
-    for leftover in spec_file.parent.glob(".*.partial"):  # A killed job leaves these.
+    for leftover in partial_files(spec_file.parent):
         leftover.unlink()
     mark_unfinished(spec_file.parent)
     provenance = {"code": spec["code"], "libraries": spec["libraries"]}

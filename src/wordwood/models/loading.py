@@ -9,10 +9,11 @@ import numpy as np
 from wordwood.datasets.reading import Reading
 from wordwood.errors import InputError
 from wordwood.features.normalise import NORMS
+from wordwood.files import StrPath
 from wordwood.models.model_types import restore
 from wordwood.models.saved import MODEL, SavedModel
 from wordwood.models.shared_networks import with_networks
-from wordwood.store import StrPath, get
+from wordwood.store import get
 from wordwood.targets import target_kind
 
 

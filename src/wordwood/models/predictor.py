@@ -11,10 +11,10 @@ import numpy as np
 from wordwood.datasets.reading import Reading
 from wordwood.errors import InputError, prefix_errors
 from wordwood.features.encoder import Encoder, load_encoder
+from wordwood.files import StrPath
 from wordwood.models.loading import load_model
 from wordwood.models.model import ImageModel
 from wordwood.models.saved import MODEL, SavedModel
-from wordwood.store import StrPath
 from wordwood.targets import normal_index, target_kind
 
 # A batch holds at most this many features or scores, and at most this many samples.

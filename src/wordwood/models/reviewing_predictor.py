@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from wordwood.files import StrPath
 from wordwood.models.blank import BlankTrackingImages
 from wordwood.models.predictor import Predictor
 from wordwood.models.review import Answers, Reviewer, reviewed_answers
 from wordwood.models.saved import MODEL
-from wordwood.store import StrPath
 
 
 class ReviewingPredictor(Predictor):

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from wordwood.features.normalise import normalise
+from wordwood.files import StrPath
 from wordwood.models.model import Model
-from wordwood.store import FileReference, Format, State, StrPath, refuse_other_formats
+from wordwood.store import FileReference, Format, State, refuse_other_formats
 
 MODEL = Format("model", 3)
 

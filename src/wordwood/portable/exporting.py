@@ -2,11 +2,11 @@
 
 import onnx
 
+from wordwood.files import StrPath, writing
 from wordwood.models.reviewing_predictor import ReviewingPredictor
 from wordwood.portable.assembling import assemble, backbones_of
 from wordwood.portable.checking import check_against_model
 from wordwood.portable.support import NotExportable, check_exportable
-from wordwood.store import StrPath, writing
 
 
 def export_onnx(predictor: ReviewingPredictor, path: StrPath) -> list[str]:

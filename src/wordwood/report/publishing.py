@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from wordwood.files import copy, write_text
 from wordwood.names import file_name
-from wordwood.store import copy, write_text
 
 REPORTS = Path("reports")
 STUDIES = REPORTS / "studies"

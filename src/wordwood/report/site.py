@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from wordwood.cache import cached
-from wordwood.store import State, atomic
+from wordwood.files import atomic
+from wordwood.store import State
 
 # Lists the files of a cached folder. It is written last, so a folder that has it is complete.
 MANIFEST = "made.h5"

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
+from wordwood.files import write_text
 from wordwood.jobs.stage import Input, Job, Stage
 from wordwood.report import publishing
 from wordwood.report.sitemap import Caps
-from wordwood.store import write_text
 
 
 class BuildBrowser(Stage, rule="browser", output="built.txt"):

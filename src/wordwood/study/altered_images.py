@@ -13,10 +13,11 @@ import numpy as np
 import xxhash
 
 from wordwood.cache import recall, remember
+from wordwood.files import StrPath
 from wordwood.home import ALTERED_IMAGES
 from wordwood.jobs.fingerprint import fingerprint
 from wordwood.models.predictor import Predictor
-from wordwood.store import FileReference, StrPath
+from wordwood.store import FileReference
 
 _IMAGES_AT_ONCE = 64  # bounds the memory for pictures at their full size
 

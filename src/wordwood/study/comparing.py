@@ -16,8 +16,8 @@ from wordwood.evaluation.paired import sample_weights
 from wordwood.evaluation.pooling import pooled_metrics, read_fold
 from wordwood.evaluation.stored import read_outcomes
 from wordwood.evaluation.summary import DIFFERENCE, SummaryRow, mean_by_key
+from wordwood.files import StrPath
 from wordwood.report.leaderboard import Leaderboard
-from wordwood.store import StrPath
 
 # The rows that test each sample once: all folds of a cross-validation, or a single split.
 Folds = Sequence[SummaryRow]

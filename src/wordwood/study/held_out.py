@@ -10,7 +10,7 @@ from wordwood.datasets.copies.grouping import with_copies_grouped
 from wordwood.datasets.samples import Samples
 from wordwood.evaluation.paired import paired, sample_weights
 from wordwood.evaluation.stored import EVALUATION, read_outcomes
-from wordwood.store import StrPath
+from wordwood.files import StrPath
 from wordwood.targets import target_kind
 
 

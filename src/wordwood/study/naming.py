@@ -14,9 +14,9 @@ import yaml
 
 from wordwood.evaluation.cell_settings import ESTIMATOR, settings_to_name, symbol
 from wordwood.evaluation.summary import SummaryRow
+from wordwood.files import write_text
 from wordwood.names import slug
 from wordwood.report.publishing import STUDIES
-from wordwood.store import write_text
 
 CELLS = "cells/"
 OWNER = "config-file.txt"  # in a study's folder: the path of the config that it was run from

@@ -6,12 +6,12 @@ from wordwood.features.pack_plans import EncodedRows
 from wordwood.features.stages.network import StoreNetwork
 from wordwood.features.stages.patches import StorePatchEncoder
 from wordwood.features.stages.pixels import StorePixels
+from wordwood.files import partial_files, write_text, writer_of
 from wordwood.home import LOG
 from wordwood.jobs.artefact import Artefact
 from wordwood.jobs.integrity import mark_finished
 from wordwood.jobs.rounds import Round
 from wordwood.jobs.stage import Job
-from wordwood.store import write_text
 
 _MOST_PICKING_SECONDS = 2  # of all picks together; more are better shared among the cores
 
@@ -35,9 +35,9 @@ def quick_jobs(current: Round) -> list[Artefact]:
 def make_now(job: Artefact) -> None:
     """Write a job's result, just as its own process would have."""
     folder = job.path.parent
-    for leftover in folder.glob(".*.*.partial"):
+    for leftover in partial_files(folder):
         # A killed run leaves these, but another run may be writing the same file just now.
-        if not psutil.pid_exists(int(leftover.suffixes[-2].lstrip("."))):
+        if not psutil.pid_exists(writer_of(leftover)):
             leftover.unlink(missing_ok=True)
     write_text(folder / LOG, "made by the planner\n")
     job.stage.run(Job(job.path))

@@ -13,12 +13,13 @@ from wordwood.datasets.samples import Samples
 from wordwood.evaluation.metrics import share_with_interval
 from wordwood.features.matrix import FeatureMatrix
 from wordwood.features.patch_summaries import PatchSummaries
+from wordwood.files import StrPath
 from wordwood.jobs.stage import Input, Job, Stage, is_nonempty
 from wordwood.models.calibration import calibration_error, reliability
 from wordwood.models.familiarity import Novelty
 from wordwood.models.review import Reviewer, margins
 from wordwood.models.review_file import REVIEW, REVIEW_FILE
-from wordwood.store import FileReference, State, StrPath
+from wordwood.store import FileReference, State
 from wordwood.study.catching import fit_defect_rule
 from wordwood.study.good_parts import good_parts_reviewer
 from wordwood.study.held_out import HeldOut

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from wordwood.datasets.images import Images
+from wordwood.files import StrPath
 from wordwood.models.predictor import Predictor
-from wordwood.store import StrPath
 from wordwood.study.altered_images import predictor_for_altered_images
 from wordwood.study.scored_samples import ScoredSamples, fused_scores
 

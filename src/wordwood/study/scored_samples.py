@@ -12,10 +12,10 @@ from wordwood.datasets.samples import Samples
 from wordwood.evaluation.stored import EVALUATION
 from wordwood.features.matrix import FeatureMatrix
 from wordwood.features.sample_lookup import find_samples
+from wordwood.files import StrPath
 from wordwood.methods.fusion.centring import centred
 from wordwood.models.calibration import Calibration
 from wordwood.models.familiarity import sketched
-from wordwood.store import StrPath
 from wordwood.threads import threaded_map
 
 MAX_FITTED_SAMPLES = 10_000

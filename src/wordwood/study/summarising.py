@@ -13,6 +13,7 @@ import yaml
 from wordwood.checksums import are_sealed_copies
 from wordwood.evaluation.stored import PREDICTIONS, join_predictions, read_metrics
 from wordwood.evaluation.summary import Summary, SummaryRow, keys_of, pooling_key
+from wordwood.files import copy, write_text
 from wordwood.folder_lock import locked
 from wordwood.history.table import update_table
 from wordwood.jobs.stage import Input, Job, Stage, is_nonempty
@@ -23,7 +24,6 @@ from wordwood.report.paper.document import METHODS_FILE, methods_document
 from wordwood.report.paper.facts import DatasetFacts
 from wordwood.report.terminal import short_report
 from wordwood.spreadsheet import write_csv
-from wordwood.store import copy, write_text
 from wordwood.study.comparing import TestSets, add_differences, pooled_scores
 
 TABLE = "summary.txt"  # beside the job's output: the text that a run ends on

@@ -13,8 +13,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from wordwood.files import StrPath
 from wordwood.machine import peak_memory
-from wordwood.store import FileReference, Format, State, StrPath, get
+from wordwood.store import FileReference, Format, State, get
 from wordwood.threads import threaded_map
 from wordwood.trees import levels
 from wordwood.trees.growing import tree_seed

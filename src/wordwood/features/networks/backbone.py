@@ -56,7 +56,7 @@ class Backbone:
 
     @cached_property
     def session(self) -> ImageSession:
-        return ImageSession(self.graph)
+        return ImageSession(self.graph, is_checked=True)
 
     def output(self, image: np.ndarray) -> np.ndarray:
         """Return the network's output for an RGB image of any size, without the batch axis."""

@@ -87,6 +87,8 @@ def _fields(message: memoryview) -> Iterator[tuple[int, int | memoryview]]:
 
 def _varint(message: memoryview, position: int) -> tuple[int, int]:
     """Read an integer of seven bits a byte, and return it with the position after it."""
+    if position < len(message) and message[position] < 0x80:  # as nearly all are
+        return message[position], position + 1
     value = 0
     for index, byte in enumerate(message[position : position + 10]):
         value |= (byte & 0x7F) << (7 * index)

@@ -32,8 +32,8 @@ class ImageInput(NamedTuple):
 class ImageSession:
     """A loaded graph that takes images. It is safe to call from several threads."""
 
-    def __init__(self, graph: bytes) -> None:
-        self._session = open_session(graph)
+    def __init__(self, graph: bytes, is_checked: bool = False) -> None:
+        self._session = open_session(graph, is_checked)
         self.input = _image_input(self._session)
         names = [output.name for output in self._session.get_outputs()]
         self.output_name = "last_hidden_state" if "last_hidden_state" in names else names[0]
@@ -56,9 +56,13 @@ class ImageSession:
             ) from fault
 
 
-def open_session(graph: bytes) -> onnxruntime.InferenceSession:
-    """Load a graph to run on one thread, so that its results do not depend on the core count."""
-    check_self_contained(graph)
+def open_session(graph: bytes, is_checked: bool = False) -> onnxruntime.InferenceSession:
+    """Load a graph to run on one thread, so that its results do not depend on the core count.
+
+    `is_checked` says that the graph has already passed `check_self_contained`.
+    """
+    if not is_checked:
+        check_self_contained(graph)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1

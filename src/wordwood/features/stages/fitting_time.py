@@ -7,7 +7,7 @@ run to run.
 import json
 from pathlib import Path
 
-from wordwood.store import write_text
+from wordwood.files import write_text
 
 _FILE_NAME = "seconds.json"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from wordwood.datasets.weights import class_weights, row_weights
 from wordwood.errors import InputError
 from wordwood.features.matrix import FeatureMatrix
+from wordwood.files import StrPath
 from wordwood.methods.svm.bank import SvmBank
 from wordwood.methods.svm.binary_svms import BinarySvms
 from wordwood.methods.svm.exact import ExactSolver
@@ -12,7 +13,7 @@ from wordwood.methods.svm.kernels import KERNEL
 from wordwood.methods.svm.sgd import SgdSolver
 from wordwood.methods.svm.solver import Solver
 from wordwood.methods.tuning import Folds, tuning_folds
-from wordwood.store import StrPath, memory_map
+from wordwood.store import memory_map
 
 
 @dataclass(frozen=True)
