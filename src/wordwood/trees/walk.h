@@ -31,11 +31,12 @@ typedef struct {
 } ww_paths;
 
 /* A walk is one row on its way down one tree. */
-#define WW_WALKS 120             /* walks under way at once; their rows stay in the nearest cache */
+#define WW_WALKS 60              /* walks under way at once; their rows stay in the nearest cache */
 #define WW_ABREAST 10            /* walks that one unrolled loop advances together */
 #define WW_STRIDE 7              /* steps between checks for walks that have reached a leaf */
 #define WW_STREAMED 512          /* a tree is read in advance if it has at most this many bytes a walk */
-#define WW_CACHED 1000000        /* trees with fewer bytes than this in all stay in the cache */
+#define WW_CACHED 8000000        /* trees with fewer bytes than this in all stay in the cache */
+#define WW_SHORT_ROW 512         /* a row of at most this many bytes is prefetched whole for a walk */
 #define WW_SHORT_LEAVES 0x7FFFFF /* the mask of a leaf's number in a short step */
 #define WW_LEAVES_AHEAD 24       /* how far ahead leaves are prefetched while they are added up */
 
@@ -89,6 +90,8 @@ WW_INLINE void ww_route_typed(const ww_source *source, const ww_paths *paths, in
     const int32_t *places = source->places, n_trees = paths->n_trees, bits = paths->feature_bits;
     const int32_t together = n_rows < 512 ? 1024 / n_rows : 1, mask = (1u << bits) - 1;
     const char *nodes = shortened ? (const char *)paths->short_steps : (const char *)paths->steps;
+    const int64_t row_bytes = item_bytes * source->span;
+    const int64_t prefetched = !placed && row_bytes <= WW_SHORT_ROW ? row_bytes : 0;
     const int64_t size = shortened ? sizeof(ww_short_step) : sizeof(ww_step);
     struct {
         const char *row;
@@ -107,6 +110,7 @@ WW_INLINE void ww_route_typed(const ww_source *source, const ww_paths *paths, in
             for (; n < WW_WALKS && tree < end; n++) {
                 walks[n].row = (const char *)source->data + item_bytes * ww_start(source, begin + i);
                 walks[n].node = paths->roots[tree], walks[n].slot = i * n_trees + tree;
+                for (int64_t line = 0; line < prefetched; line += 64) __builtin_prefetch(walks[n].row + line);
                 if (++i == n_rows) i = 0, tree++;
             }
             for (int k = 0; k < WW_ABREAST; k++) walks[n + k] = walks[n - 1];
