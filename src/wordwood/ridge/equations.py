@@ -20,7 +20,7 @@ import numpy as np
 from wordwood.progress import track
 from wordwood.ridge.inverses import MOST_EQUATIONS_FOR_LAPACK, CholeskyInverse, EigenInverse
 from wordwood.ridge.problem import RidgeProblem, row_chunks, runs_of_rows
-from wordwood.threads import threaded_map
+from wordwood.threads import in_parts, threaded_map
 
 # Products of longer rows are in single precision, which is twice as fast. Such rows are embeddings,
 # whose own noise is far larger than the rounding.
@@ -28,6 +28,7 @@ _MOST_FEATURES_IN_DOUBLES = 1024
 _TILE = 512  # the side of the part of a Gram matrix that a thread computes
 _ROWS_PER_UPDATE = 2048
 _TARGET_ROWS_AT_ONCE = 256
+_VALUES_PER_TASK = 1 << 20  # that a thread reads
 
 
 class Equations(ABC):
@@ -136,18 +137,36 @@ class PrimalEquations(Equations):
         for rows in track(
             runs_of_rows(len(problem), _ROWS_PER_UPDATE), "fitting a ridge regression"
         ):
-            root_weights = self.root_weights[rows].astype(self.dtype)
-            weighted = problem.features(rows).astype(self.dtype, copy=False) * root_weights[:, None]
+            weighted = self._weighted_rows(rows)
             _add_gram(scatter, weighted.T, threads)
-            for part in runs_of_rows(len(rows), _TARGET_ROWS_AT_ONCE):
-                targets = self.weighted_targets(rows[part]).astype(self.dtype)
-                self._right_side += weighted[part].T @ targets
-            row_sum += root_weights @ weighted
+            self._add_to_right_side(rows, weighted)
+            row_sum += self.root_weights[rows].astype(self.dtype) @ weighted
         # The targets are centred, so only the scatter matrix needs the rows' exact mean.
         self._centre = row_sum / self._total_weight
         for rows in row_chunks(problem.n_features, problem.n_features):
             scatter[rows] -= np.outer(row_sum[rows], self._centre)
         self._factorise(scatter, penalties)
+
+    def _weighted_rows(self, rows: np.ndarray) -> np.ndarray:
+        """Read some rows, each multiplied by the square root of its weight."""
+        weighted = np.empty((len(rows), self.problem.n_features), self.dtype)
+
+        def read_part(begin: int, end: int) -> None:
+            part = rows[begin:end]
+            weighted[begin:end] = self.problem.features(part)
+            weighted[begin:end] *= self.root_weights[part, None].astype(self.dtype)
+
+        rows_at_once = max(1, _VALUES_PER_TASK // self.problem.n_features)
+        in_parts(read_part, len(rows), rows_at_once, self._threads)
+        return weighted
+
+    def _add_to_right_side(self, rows: np.ndarray, weighted: np.ndarray) -> None:
+        def product(part: np.ndarray) -> np.ndarray:
+            return weighted[part].T @ self.weighted_targets(rows[part]).astype(self.dtype)
+
+        parts = runs_of_rows(len(rows), _TARGET_ROWS_AT_ONCE)
+        for summand in threaded_map(product, parts, self._threads, pending_per_thread=1):
+            self._right_side += summand
 
     def in_basis(self, rows: np.ndarray) -> np.ndarray:
         centred = self.problem.features(rows) - self._centre.astype(self.dtype)

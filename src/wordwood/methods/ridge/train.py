@@ -1,7 +1,8 @@
 """Trains a ridge classifier or regressor, and gives its held-out scores."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,11 +12,15 @@ from wordwood.methods.rare_classes import balancing_offsets
 from wordwood.methods.ridge.model import LinearModel, one_hot, one_hot_width
 from wordwood.ridge.fitting import fit_ridge
 from wordwood.ridge.problem import ReadRows, RidgeProblem, row_chunks
+from wordwood.threads import threaded_map
 
 # As multiples of the mean squared length of the scaled rows.
 PENALTIES = tuple(10 ** (exponent / 2) for exponent in range(-6, 7))
 CLASS_TOKEN_EMPHASIS = 4
 DAMPING = {"standard": 0.0, "damped": 0.1}  # the share of the mean deviation in each divisor
+_MOST_CHUNKS_AT_ONCE = 4
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,11 @@ class RidgeData:
 
     def chunks(self) -> list[np.ndarray]:
         return row_chunks(len(self.targets), max(one_hot_width(self.n_categories), self.n_classes))
+
+    def map_chunks(self, work: Callable[[np.ndarray], T], threads: int) -> Iterator[T]:
+        """Yield the result of `work` for each of the `chunks`, computed on a few threads."""
+        threads = min(threads, _MOST_CHUNKS_AT_ONCE)
+        return threaded_map(work, self.chunks(), threads, pending_per_thread=1)
 
 
 class Emphasis(NamedTuple):
@@ -69,7 +79,7 @@ def train_ridge(
 
     The scaling of the columns is learnt from all rows, held out or not. It sees no target.
     """
-    means, deviations = _column_moments(data)
+    means, deviations = _column_moments(data, threads)
     divisors = np.ones(len(means))
     if scaling != "none":
         divisors = deviations + DAMPING[scaling] * deviations.mean()
@@ -101,8 +111,9 @@ def train_ridge(
     coefficients = (fit.coefficients / divisors[:, None]).astype(np.float32)
     model = LinearModel(coefficients, fit.intercepts - means @ coefficients, data.n_categories)
     if held_out_scores is not None:
-        for rows in data.chunks():
-            held_out_scores[rows] += model.scores(data.read(rows))
+        fitted = data.map_chunks(lambda rows: model.scores(data.read(rows)), threads)
+        for rows, scores in zip(data.chunks(), fitted, strict=True):
+            held_out_scores[rows] += scores
     return TrainedRidge(model, relative[fit.penalty], fit.penalty)
 
 
@@ -115,18 +126,23 @@ def held_out_error(data: RidgeData, held_out_scores: np.ndarray) -> float:
     return total
 
 
-def _column_moments(data: RidgeData) -> tuple[np.ndarray, np.ndarray]:
+def _column_moments(data: RidgeData, threads: int) -> tuple[np.ndarray, np.ndarray]:
     """Return each feature's mean and standard deviation, in one pass."""
     origin = one_hot(data.read(np.arange(1)), data.n_categories)[0]
     origin = origin.astype(np.result_type(origin.dtype, np.float32))
     sums = np.zeros(len(origin))
     squares = np.zeros(len(origin))
+
     # Measuring from the first row keeps the squares precise, and a constant column's exactly 0.
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows in data.chunks():
+    def sums_of(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        with np.errstate(over="ignore", invalid="ignore"):
             values = one_hot(data.read(rows), data.n_categories) - origin
-            sums += values.sum(axis=0, dtype=float)
-            squares += np.square(values).sum(axis=0, dtype=float)
+            return values.sum(axis=0, dtype=float), np.square(values).sum(axis=0, dtype=float)
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        for chunk_sums, chunk_squares in data.map_chunks(sums_of, threads):
+            sums += chunk_sums
+            squares += chunk_squares
     if not np.isfinite(squares).all():
         raise InputError("a feature is too large for ridge regression to square; scale it down")
     means = sums / len(data.targets)
