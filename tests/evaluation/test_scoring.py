@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 from sklearn import metrics as peer
 
-from wordwood.evaluation import scoring
+from wordwood.evaluation import ranking, scoring
 from wordwood.evaluation.metrics import class_mean_interval, number_metrics, wilson
 
 
@@ -204,3 +204,14 @@ def test_the_interval_of_a_squared_error_covers_it_with_eight_groups(spread):
         metrics = number_metrics(errors + groups, groups.astype(float), groups)
         covered.append(metrics["mse_low"] <= spread**2 + 1 <= metrics["mse_high"])
     assert np.mean(covered) >= 0.9
+
+
+def test_threads_change_no_ranking(tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    scores, targets = rng.random((700, 12)), np.arange(700) % 12
+    alone = scoring.assess_classes([scores], targets, np.arange(700), 12, tmp_path)
+    monkeypatch.setattr(ranking, "_SCORES_PER_TASK", 1000)
+    monkeypatch.setattr(scoring, "MAX_STORED_SCORES", 1000)
+    together = scoring.assess_classes([scores], targets, np.arange(700), 12, tmp_path, threads=3)
+    for part in ("by_sample", "by_class"):
+        np.testing.assert_equal(together[part], alone[part])

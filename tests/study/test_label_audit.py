@@ -1,6 +1,7 @@
 """The audit's two classifiers against peers, and its memory."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -93,3 +94,18 @@ def test_the_audits_memory_is_bounded_for_any_shape_of_classes(class_sizes, tmp_
     assert peak < 6e6
     lines = (tmp_path / "audit.csv").read_text().splitlines()
     assert len(lines) == 1 + sum(class_sizes) + n_classes
+
+
+def test_threads_change_no_line_of_the_audit(tmp_path, monkeypatch):
+    monkeypatch.setattr(scored_samples, "_ROWS_AT_ONCE", 16)
+    held_out = scored(tmp_path / "a.h5", np.arange(200) % 5, 5, 0)
+    test = scored(tmp_path / "b.h5", np.arange(50) % 5, 5, 10**6)
+    reference = TrainingReference.choose(held_out.features)
+    calibration = held_out.class_scores.fit_calibration()
+
+    def audit(threads):
+        sides = [replace(side, threads=threads) for side in (held_out, test)]
+        write_audit(tmp_path / "audit.csv", *sides, calibration, reference)
+        return (tmp_path / "audit.csv").read_text()
+
+    assert audit(3) == audit(1)

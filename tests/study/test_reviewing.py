@@ -197,7 +197,7 @@ def test_the_noise_is_measured_against_the_same_models_held_out_scores(study, mo
     if fused:  # with itself, which doubles its scores
         twice = {key: 2 * list(getattr(stage, key)) for key in ("evaluations", "models")}
         stage = replace(stage, **twice, fused=[1.0, 3.0])
-    held_out = stage._held_out_samples()
+    held_out = stage._held_out_samples(threads=1)
     least_margin = ReviewingPredictor(MODEL).reviewer.least_margin
     assert 0 < least_margin < np.median(margins(held_out.class_scores.scores)) / 2
     assert stage._least_margin(held_out, 1) == pytest.approx((1 + fused) * least_margin, rel=1e-3)

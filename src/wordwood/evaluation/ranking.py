@@ -12,7 +12,7 @@ CURVE_POINTS = 100  # of a class's precision-recall curve
 _SCORES_PER_TASK = 1 << 20
 
 
-def rank_classes(scores: np.ndarray, targets: np.ndarray) -> State:
+def rank_classes(scores: np.ndarray, targets: np.ndarray, threads: int = 1) -> State:
     """Return each sample's `top_classes` and `top_scores`, and the standing of its true class.
 
     The true class has a `rank`, from 1, and a `true_score`. Classes that tie keep their order,
@@ -23,7 +23,15 @@ def rank_classes(scores: np.ndarray, targets: np.ndarray) -> State:
     top_classes = np.empty((n_samples, min(TOP_CLASSES, n_classes)), np.int32)
     # This comes first, as it refuses a target that the kernel would read out of bounds.
     true_score = scores[np.arange(n_samples), targets]
-    _ranking.rank_rows(np.ascontiguousarray(scores), targets.astype(np.int64), rank, top_classes)
+
+    def rank_rows(begin: int, end: int) -> None:
+        rows = slice(begin, end)
+        row_scores = np.ascontiguousarray(scores[rows])
+        _ranking.rank_rows(
+            row_scores, targets[rows].astype(np.int64), rank[rows], top_classes[rows]
+        )
+
+    in_parts(rank_rows, n_samples, max(1, _SCORES_PER_TASK // n_classes), threads)
     return {
         "rank": rank,
         "true_score": true_score,

@@ -11,6 +11,7 @@ import numpy as np
 
 from wordwood.evaluation import metrics, ranking
 from wordwood.store import State
+from wordwood.threads import in_parts
 
 MAX_STORED_SCORES = 10**7  # Of a larger matrix, only the best scores and the true ones are stored.
 MAX_EXACT_SCORES = 10**6  # More are stored as float32, as writing them is much of a cell's cost.
@@ -54,8 +55,8 @@ def assess_classes(
                     scores_by_class = stack.enter_context(on_disk)
             rows = slice(start, start + len(scores))
             start = rows.stop
-            rankings.append(ranking.rank_classes(scores, targets[rows]))
-            scores_by_class[:, rows] = _transposed(scores)
+            rankings.append(ranking.rank_classes(scores, targets[rows], threads))
+            scores_by_class[:, rows] = _transposed(scores, threads)
             if stores_scores:
                 stored_type = scores.dtype if n_scores <= MAX_EXACT_SCORES else np.float32
                 stored_chunks.append(scores.astype(stored_type, copy=False))
@@ -83,10 +84,13 @@ def _temporary_matrix(shape: tuple[int, int], dtype: np.dtype, folder: Path) -> 
         yield file.create_dataset("columns", shape, dtype)
 
 
-def _transposed(scores: np.ndarray) -> np.ndarray:
+def _transposed(scores: np.ndarray, threads: int) -> np.ndarray:
     """Transpose the scores in bands of rows, which is several times faster than in one pass."""
     columns = np.empty(scores.shape[::-1], scores.dtype)
-    for start in range(0, len(scores), _TRANSPOSED_ROWS):
-        band = slice(start, start + _TRANSPOSED_ROWS)
-        columns[:, band] = scores[band].T
+
+    def transpose_band(begin: int, end: int) -> None:
+        columns[:, begin:end] = scores[begin:end].T
+
+    is_large = scores.size > MAX_STORED_SCORES
+    in_parts(transpose_band, len(scores), _TRANSPOSED_ROWS, threads if is_large else 1)
     return columns

@@ -81,6 +81,7 @@ def test_sb_and_fba_match_a_recursive_version(kernel):
     sb = Dichotomies.from_state(replace(fba, variant="sb").state())
     votes, probabilities = recursive_scores(fba, TEST)
     np.testing.assert_allclose(fba.scores(TEST), probabilities, atol=1e-9)
+    np.testing.assert_array_equal(fba.scores(TEST, threads=2), fba.scores(TEST))
     np.testing.assert_allclose(sb.scores(TEST, threads=2), votes)
     assert (probabilities.argmax(axis=1) == TRUTH).mean() > 0.87
     assert sb.operations(TEST[:20]) < fba.operations(TEST[:20])

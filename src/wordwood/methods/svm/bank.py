@@ -71,7 +71,7 @@ class SvmBank:
             inputs = np.ascontiguousarray(rows[batch], np.float32)
             if self.support_vectors is not None:
                 distances = chi2_distances(inputs, self.support_vectors, threads)
-                inputs = rbf(distances, self.kernel_width)
+                inputs = rbf(distances, self.kernel_width, threads)
             yield batch, inputs
 
     def kernel_operations(self) -> int:

@@ -9,11 +9,13 @@ from wordwood.errors import InputError
 from wordwood.methods.svm import _chi2
 from wordwood.native import simd
 from wordwood.store import Format
+from wordwood.threads import in_parts
 
 KERNEL = Format("kernel")
 # With more training rows than this, linear SVMs are trained without a kernel matrix. The limit
 # does not depend on the memory at hand, so that every computer gives the same results.
 MAX_EXACT_ROWS = 12_000
+_VALUES_AT_ONCE = 1 << 19
 _NEGATIVE_VALUES = (
     "the χ² kernel is defined for histograms, and these features have negative values"
 )
@@ -50,10 +52,17 @@ def chi2_distances(x: np.ndarray, y: np.ndarray | None = None, threads: int = 1)
     return _chi2.distances(x, y, is_symmetric, threads, simd.chosen())
 
 
-def rbf(distances: np.ndarray, width: float) -> np.ndarray:
+def rbf(distances: np.ndarray, width: float, threads: int = 1) -> np.ndarray:
     """Overwrite `distances` with exp(−distance / width), and return them."""
-    distances *= np.float32(-1 / width)
-    return np.exp(distances, out=distances)
+
+    def convert_rows(begin: int, end: int) -> None:
+        rows = distances[begin:end]
+        rows *= np.float32(-1 / width)
+        np.exp(rows, out=rows)
+
+    rows_at_once = max(1, _VALUES_AT_ONCE // max(1, distances.shape[1]))
+    in_parts(convert_rows, len(distances), rows_at_once, threads)
+    return distances
 
 
 def training_kernel(rows: np.ndarray, kernel: str, threads: int = 1) -> tuple[np.ndarray, float]:
@@ -74,4 +83,4 @@ def training_kernel(rows: np.ndarray, kernel: str, threads: int = 1) -> tuple[np
     n_pairs = max(1, n_rows * (n_rows - 1))
     mean_distance = float(distances.sum(dtype=float)) / n_pairs
     width = mean_distance or 1.0
-    return rbf(distances, width), width
+    return rbf(distances, width, threads), width
