@@ -28,8 +28,6 @@ RUN_STAGE = (
 )
 SMALL_JOB_SECONDS = 60
 SMALL_JOB_BYTES = 2e9
-# Jobs share the cores only if each core gets this many in turn, so that all end together.
-FEWEST_JOBS_FOR_A_CORE = 4
 
 
 wildcard_constraints:
@@ -108,13 +106,11 @@ def threads(wildcards):
 
     Such jobs run side by side and share the cores, as far as the memory allows.
     """
-    side_by_side = 1
+    cores = machine().threads
     if IS_MAIN_PROCESS and machine().local:
-        n_ready = planner().round.count_ready_with(folder_of(wildcards))
-        n_fitting = machine().memory / 1e6 // memory_mb(wildcards, attempt=1)
-        side_by_side = max(1, min(n_ready // FEWEST_JOBS_FOR_A_CORE, n_fitting))
-    share_of_cores = math.ceil(machine().threads / side_by_side)
-    return min(spec(wildcards)["needs"]["threads"], share_of_cores)
+        n_fitting = int(machine().memory / 1e6 // memory_mb(wildcards, attempt=1))
+        cores = planner().round.threads_for(folder_of(wildcards), cores, n_fitting)
+    return min(spec(wildcards)["needs"]["threads"], cores)
 
 
 def small_jobs(wildcards):

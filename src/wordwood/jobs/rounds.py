@@ -9,11 +9,10 @@ from wordwood.home import STUDY_JOBS
 from wordwood.jobs import temporary
 from wordwood.jobs.artefact import Artefact, ancestry
 from wordwood.jobs.batches import Batch
+from wordwood.jobs.core_shares import ALONE, QueuePlace, queue_places
 from wordwood.jobs.integrity import Status, inspect_result, mark_unfinished
 from wordwood.jobs.schedule import pending
 from wordwood.jobs.stage import Input, Job, Stage
-
-_STARTING_SECONDS = 0.3  # of a job's process
 
 
 class EndRound(Stage, rule="round", output="done.json"):
@@ -142,9 +141,10 @@ class Round:
         """Tell whether the job of this folder has to run although its output exists."""
         return folder in self._folders_with_output
 
-    def count_ready_with(self, folder: Path) -> int:
-        """Estimate how many jobs as long as this folder's can run beside it, itself among them."""
-        return self._counts_of_siblings.get(folder, 1)
+    def threads_for(self, folder: Path, cores: int, most_side_by_side: int) -> int:
+        """Return the share of a machine's cores that is due to this folder's job."""
+        place = self._queue_places.get(folder, ALONE)
+        return place.share_of(cores, most_side_by_side)
 
     @cached_property
     def _started_jobs(self) -> list[Artefact]:
@@ -186,20 +186,5 @@ class Round:
         return {job.path.parent for job in self._started_jobs if job.path.exists()}
 
     @cached_property
-    def _counts_of_siblings(self) -> dict[Path, int]:
-        """For each job's folder, the work of its rule at its level, in units of its own work."""
-        totals: dict[tuple[str, str, int], float] = defaultdict(float)
-        for job in self._started_jobs:
-            totals[_kind_of(job)] += _work_of(job)
-        return {
-            job.path.parent: round(totals[_kind_of(job)] / _work_of(job))
-            for job in self._started_jobs
-        }
-
-
-def _kind_of(job: Artefact) -> tuple[str, str, int]:
-    return job.dataset, job.stage.RULE, job.level
-
-
-def _work_of(job: Artefact) -> float:
-    return _STARTING_SECONDS + job.needs.seconds
+    def _queue_places(self) -> dict[Path, QueuePlace]:
+        return queue_places(self._started_jobs)

@@ -4,7 +4,7 @@ from typing import Any
 
 from wordwood.config import grid
 from wordwood.errors import UnsuitedSetting
-from wordwood.jobs.artefact import ALL_CORES, Artefact, Needs
+from wordwood.jobs.artefact import Artefact, Needs
 from wordwood.jobs.stage import settings_of
 from wordwood.methods.cell import Cell
 from wordwood.methods.forest.block_plan import depth_ceiling, plan_blocks, plan_forest_cell
@@ -17,6 +17,8 @@ from wordwood.targets import target_kind
 # The config's keys that apply to only one kind of split, and those that apply to both.
 _KEYS_BY_SPLIT = {"axis": ("features_per_node", "thresholds"), "oblique": ("hyperplanes",)}
 _COMMON_KEYS = ("min_gain", "bootstrap", "trees", "depth")
+
+_CODING_THREADS = 8  # Half of that job is writing, so more would only keep other jobs waiting.
 
 
 def cells(settings: dict[str, Any], training: TrainingSet) -> list[Cell]:
@@ -65,7 +67,7 @@ def _plan_coding(training: TrainingSet) -> Artefact:
     n_values = len(training.samples) * training.n_features
     # Beyond a fixed allowance, each feature needs room to find its bins, and each value one byte.
     memory = 2e8 + 7e4 * training.n_features + n_values
-    threads = ALL_CORES if n_values > 1e7 else 1
+    threads = _CODING_THREADS if n_values > 1e7 else 1
     needs = Needs(threads, memory, seconds=1e-8 * n_values, margin=2e8, disk=n_values)
     stage = CodeFeatures(rows=training.rows)
     return Artefact(stage, training.dataset, "codes", section="features", needs=needs)

@@ -20,6 +20,7 @@ _DEFAULT_DRAWS = 5  # of negatives, as in the thesis
 _SIGNED_ENCODINGS = ("vlad", "fisher", "pretrained")  # whose features can be negative
 _BYTES_PER_PAIR = 4  # of training rows, in the kernel matrix
 _SGD_BYTES = 1e8  # for a few copies of a batch
+_LEAST_SVM_SECONDS = 1e-3
 _CV_COST = 10  # Choosing C takes about as long as this many trainings.
 _THRESHOLD_COST = 1.5  # and setting the thresholds this many
 
@@ -62,6 +63,9 @@ def _plan_cell(point: dict[str, Any], draw: int, training: TrainingSet) -> Cell:
     n_classes = len(training.samples.classes)
     n_weights = n_classes * training.n_features
     seconds = n_classes * kernel.seconds_per_svm
+    if point["negatives"] == "equal" and kernel.gram:
+        # Each SVM learns from two classes' worth of rows, and its time grows with their square.
+        seconds = n_classes * (_LEAST_SVM_SECONDS + kernel.seconds_per_svm * (2 / n_classes) ** 2)
     if point["c"] == "cv":
         seconds *= _CV_COST
     if training.class_weight == "balanced" and has_unequal_classes(training.samples.targets):
@@ -120,7 +124,7 @@ def plan_kernel(section: str, setting: str, training: TrainingSet) -> KernelPlan
         name,
         gram=_plan_kernel_matrix(section, name, training, remedy),
         training=Needs(bytes=memory, margin=8 * n_values, remedy=remedy, shared=gram_bytes),
-        seconds_per_svm=1e-3 + 5e-9 * n_rows**2,
+        seconds_per_svm=_LEAST_SVM_SECONDS + 5e-9 * n_rows**2,
         scoring=scoring,
     )
 
