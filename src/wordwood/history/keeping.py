@@ -4,7 +4,6 @@ Each step writes one file, whole or not at all, and none removes the only copy o
 can be killed at any point, and the next export completes what is missing.
 """
 
-import glob
 import json
 import re
 import shutil
@@ -100,7 +99,7 @@ class History:
 
     def _remove_partial_files(self) -> None:
         """Remove what a killed run had half written. All of it is written under the lock."""
-        for name in (glob.escape(self.current.name), TABLE):
+        for name in (self.current.name, TABLE):
             for leftover in partial_files(self.folder, name):
                 leftover.unlink()
         for folder in (self.models, self.folder / ENTRIES):
