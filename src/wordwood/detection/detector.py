@@ -1,6 +1,7 @@
 """The public `Detector`, which finds objects in an image with a trained cascade."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -149,7 +150,9 @@ def is_detector(path: StrPath) -> bool:
     """Tell whether a file is of a kind that `Detector.load` reads."""
     from wordwood.detection.detector_file import holds_detector
 
-    return holds_detector(path) or _is_xml(path)
+    with suppress(OSError):
+        return holds_detector(path)
+    return _is_xml(path)
 
 
 def _is_xml(path: StrPath) -> bool:

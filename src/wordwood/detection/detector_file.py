@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from wordwood.checksums import is_intact
 from wordwood.files import StrPath
@@ -25,6 +25,6 @@ def write_state(path: StrPath, state: State) -> None:
 
 
 def holds_detector(path: StrPath) -> bool:
-    with suppress(OSError), open_hdf5(path) as file:
+    """Tell whether an HDF5 file is an intact detector. Any other file raises an OSError."""
+    with open_hdf5(path) as file:
         return is_intact(path) and file.attrs.get("format") == f"wordwood {DETECTOR.name}"
-    return False
