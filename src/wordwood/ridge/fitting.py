@@ -97,7 +97,7 @@ def _best_penalty(equations: Equations, penalties: Sequence[float], threads: int
             return math.inf
         return _held_out_errors(equations, [penalty], judged, threads)[0]
 
-    return _descend(sorted(penalties), cache(error_of))
+    return _descend(sorted(penalties), error_of)
 
 
 def _held_out_errors(
@@ -111,13 +111,16 @@ def _held_out_errors(
 
 def _descend(penalties: Sequence[float], error_of: Callable[[float], float]) -> float:
     """Step from the middle of the ascending penalties to a neighbour, until neither errs less."""
+
+    @cache
+    def error_at(place: int) -> float:
+        return error_of(penalties[place])
+
     place = len(penalties) // 2
     # A penalty that is too small to factorise with has an infinite error, and so may the next.
-    while place + 1 < len(penalties) and error_of(penalties[place + 1]) <= error_of(
-        penalties[place]
-    ):
+    while place + 1 < len(penalties) and error_at(place + 1) <= error_at(place):
         place += 1
-    while place > 0 and error_of(penalties[place - 1]) < error_of(penalties[place]):
+    while place > 0 and error_at(place - 1) < error_at(place):
         place -= 1
     return penalties[place]
 
